@@ -1,0 +1,234 @@
+"""The hypergraph: immutable data, and little else."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hedgerow.core.ids import plain
+from hedgerow.errors import InputError
+
+Attributes = Mapping[str, Any]
+Properties = Iterable[Hashable] | str | Callable[[tuple[Hashable, ...]], Hashable] | None
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """What a file or another library holds beyond the structure. Analyses do not need it.
+
+    Attributes:
+        edge_ids: An id for each hyperedge, if the source had them.
+        nodes: Attributes by node id.
+        edges: Attributes by the hyperedge's position.
+        metadata: Facts about the whole hypergraph.
+        notes: Sentences for the summary on how the input was read.
+    """
+
+    edge_ids: Sequence[Hashable] | None = None
+    nodes: Mapping[Hashable, Attributes] = field(default_factory=dict)
+    edges: Mapping[int, Attributes] = field(default_factory=dict)
+    metadata: Attributes = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+class Hypergraph:
+    """Nodes, and hyperedges that are sets of them.
+
+    Args:
+        edges: Each an iterable of node ids. A repeated member counts once; a repeated hyperedge
+            is kept.
+        nodes: Ids to put first, in this order, isolated ones included. Other nodes follow in
+            order of appearance.
+        weights: A finite number of at least 0 for each hyperedge. By default 1.
+        properties: A hashable value for each hyperedge, the name of a hyperedge attribute, or a
+            function of the hyperedge's members. By default None.
+        annotations: Ids, attributes and metadata to carry along.
+
+    >>> H = Hypergraph([[0, 1], [1, 2]], weights=[2, 3])
+    >>> H.degrees.tolist()
+    [2.0, 5.0, 3.0]
+    """
+
+    nodes: tuple[Hashable, ...]
+    weights: np.ndarray
+    properties: tuple[Hashable, ...]
+    annotations: Annotations
+    offsets: np.ndarray  # Hyperedge e holds the node positions members[offsets[e]:offsets[e + 1]].
+    members: np.ndarray
+
+    def __init__(
+        self,
+        edges: Iterable[Iterable[Hashable]],
+        nodes: Iterable[Hashable] | None = None,
+        weights: Iterable[float] | None = None,
+        properties: Properties = None,
+        annotations: Annotations | None = None,
+    ) -> None:
+        positions = {
+            node: at for at, node in enumerate(dict.fromkeys(() if nodes is None else nodes))
+        }
+        members: list[int] = []
+        offsets = [0]
+        for edge in edges:
+            if isinstance(edge, str | bytes) or not isinstance(edge, Iterable):
+                raise InputError(
+                    f"hyperedge {len(offsets) - 1} is {edge!r}, not a collection of node ids"
+                )
+            members.extend(
+                positions.setdefault(node, len(positions)) for node in dict.fromkeys(edge)
+            )
+            offsets.append(len(members))
+        self._fill(map(plain, positions), offsets, members, weights, properties, annotations)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        nodes: Iterable[Hashable],
+        offsets: Any,
+        members: Any,
+        weights: Iterable[float] | None = None,
+        properties: Properties = None,
+        annotations: Annotations | None = None,
+    ) -> "Hypergraph":
+        """Build from CSR arrays of node positions, which must not repeat within a hyperedge."""
+        hypergraph = cls.__new__(cls)
+        hypergraph._fill(nodes, offsets, members, weights, properties, annotations)
+        return hypergraph
+
+    def _fill(
+        self,
+        nodes: Iterable[Hashable],
+        offsets: Any,
+        members: Any,
+        weights: Iterable[float] | None,
+        properties: Properties,
+        annotations: Annotations | None,
+    ) -> None:
+        state = vars(self)
+        state["nodes"] = tuple(nodes)
+        state["offsets"] = _frozen(offsets, np.int64)
+        state["members"] = _frozen(members, np.int32)
+        state["annotations"] = annotations or Annotations()
+        state["weights"] = _frozen(self._checked_weights(weights), np.float64)
+        state["properties"] = self._checked_properties(properties)
+
+    def _checked_weights(self, weights: Iterable[float] | None) -> np.ndarray:
+        count = len(self.edges)
+        if weights is None:
+            return np.ones(count)
+        try:
+            values = np.array(weights if isinstance(weights, np.ndarray) else list(weights), float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"weights must be numbers: {error}") from None
+        if values.shape != (count,):
+            raise InputError(f"there are {count} hyperedges but {values.size} weights")
+        for edge in np.flatnonzero(~np.isfinite(values) | (values < 0))[:1]:
+            ids = self.annotations.edge_ids
+            raise InputError(
+                f"hyperedge {int(edge) if ids is None else ids[edge]!r} has weight {values[edge]}; "
+                "a weight must be finite and not negative"
+            )
+        return values
+
+    def _checked_properties(self, properties: Properties) -> tuple[Hashable, ...]:
+        count = len(self.edges)
+        if properties is None:
+            return (None,) * count
+        if isinstance(properties, str):
+            name, attributes = properties, self.annotations.edges
+            known = {key for values in attributes.values() for key in values}
+            if name not in known:
+                raise InputError(
+                    f"no hyperedge has the attribute {name!r}; "
+                    f"the attributes are: {', '.join(sorted(map(str, known))) or 'none'}"
+                )
+            properties = (attributes.get(edge, {}).get(name) for edge in range(count))
+        elif callable(properties):
+            properties = map(properties, self.edges)
+        # NaN differs from itself, so each one would be a property of its own.
+        values = tuple(
+            None if isinstance(value, float) and value != value else value
+            for value in map(plain, properties)
+        )
+        if len(values) != count:
+            raise InputError(f"there are {count} hyperedges but {len(values)} properties")
+        try:
+            hash(values)
+        except TypeError as error:
+            raise InputError(f"a property must be a single value: {error}") from None
+        return values
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("a Hypergraph cannot be changed; make a new one")
+
+    def __repr__(self) -> str:
+        return f"<Hypergraph: {len(self.nodes):,} nodes, {len(self.edges):,} hyperedges>"
+
+    @property
+    def edges(self) -> "Edges":
+        """The hyperedges, each a tuple of node ids."""
+        return Edges(self)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of nodes in each hyperedge."""
+        return np.diff(self.offsets)
+
+    @property
+    def degrees(self) -> np.ndarray:
+        """For each node, the total weight of its hyperedges."""
+        return np.bincount(self.members, np.repeat(self.weights, self.sizes), len(self.nodes))
+
+    @cached_property
+    def positions(self) -> Mapping[Hashable, int]:
+        """The position of each id in `nodes`."""
+        return {node: at for at, node in enumerate(self.nodes)}
+
+    def incidence(self) -> sparse.csr_array:
+        """A new 0/1 matrix of shape (hyperedges, nodes)."""
+        return sparse.csr_array(
+            (np.ones(len(self.members)), self.members.copy(), self.offsets.copy()),
+            shape=(len(self.edges), len(self.nodes)),
+        )
+
+    def with_properties(self, properties: Properties) -> "Hypergraph":
+        """The same hypergraph with other hyperedge properties."""
+        return Hypergraph.from_arrays(
+            self.nodes, self.offsets, self.members, self.weights, properties, self.annotations
+        )
+
+
+class Edges(Sequence[tuple[Hashable, ...]]):
+    """A hypergraph's hyperedges as tuples of ids, made only when asked for."""
+
+    def __init__(self, hypergraph: Hypergraph) -> None:
+        self._hypergraph = hypergraph
+
+    def __len__(self) -> int:
+        return len(self._hypergraph.offsets) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        edge = range(len(self))[index]
+        if isinstance(edge, range):
+            return [self[at] for at in edge]
+        graph = self._hypergraph
+        members = graph.members[graph.offsets[edge] : graph.offsets[edge + 1]]
+        return tuple(map(graph.nodes.__getitem__, members.tolist()))
+
+    def __iter__(self) -> Iterator[tuple[Hashable, ...]]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(self[:10]) if len(self) <= 10 else f"{repr(self[:10])[:-1]}, ...]"
+
+
+def _frozen(values: Any, dtype: type) -> np.ndarray:
+    array: np.ndarray = np.ascontiguousarray(values, dtype).view()
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,232 @@
+"""One map over blocks of work, on threads or on a Dask cluster.
+
+Kernels are serial and release the GIL; all concurrency comes from here. Results come back in
+task order, so nothing downstream can depend on the number of workers.
+"""
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+from hedgerow.errors import InputError, SchedulerError
+
+T = TypeVar("T")
+Progress = Callable[[str, int, int], None]
+
+CONNECT_SECONDS = 5
+WORKER_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class _Settings:
+    jobs: int | None = None
+    client: Any = None
+    progress: Progress | None = None
+    inside_task: bool = False
+
+
+_settings = ContextVar("hedgerow_parallel", default=_Settings())  # noqa: B039 (frozen)
+
+
+@contextmanager
+def parallel_config(
+    jobs: int | None = None, scheduler: Any = None, progress: Progress | None = None
+) -> Iterator[None]:
+    """Choose where the work inside a `with` block runs. Results are the same everywhere.
+
+    Args:
+        jobs: Number of threads. By default, and with -1, every core.
+        scheduler: A `distributed.Client`, or the address of a Dask scheduler. By default the
+            current client, if the program has made one.
+        progress: Called as `progress(step, done, total)` while long steps run.
+    """
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise InputError(f"jobs must be at least 1, or -1 for every core, not {jobs}")
+    with ExitStack() as stack:
+        if isinstance(scheduler, str):
+            scheduler = stack.enter_context(_connect(scheduler))
+        given = {"jobs": jobs, "client": scheduler, "progress": progress}
+        changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        stack.callback(_settings.reset, _settings.set(replace(_settings.get(), **changes)))
+        yield
+
+
+def thread_count() -> int:
+    """How many threads a local map uses."""
+    jobs = _settings.get().jobs
+    if jobs is not None and jobs > 0:
+        return jobs
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def share(values: Sequence[T]) -> list[T]:
+    """Send large inputs to the cluster once, if there is one.
+
+    What comes back stands for the values in the tasks of a `map_blocks(..., remote=True)`, and is
+    good for nothing else. Every worker gets a copy, so losing one worker loses no input.
+    """
+    client = _client()
+    if client is None or not values:
+        return list(values)
+    _wait_for_workers(client)
+    return list(client.scatter(list(values), broadcast=True, hash=False))
+
+
+def map_blocks(
+    function: Callable[..., T],
+    tasks: Iterable[tuple[Any, ...]],
+    *,
+    step: str | None = None,
+    total: int | None = None,
+    remote: bool = False,
+) -> Iterator[T]:
+    """Yield `function(*task)` for each task, in order.
+
+    Tasks are drawn only a few ahead of the results, so a generator of tasks may use earlier
+    results, memory stays bounded, and Ctrl-C waits for no more than the running tasks. `step`
+    names the work for the progress bar; `total` is needed if `tasks` has no length. With
+    `remote`, tasks go to the Dask cluster if there is one, and must not write to their arguments.
+    """
+    if isinstance(tasks, Sequence):
+        total = len(tasks)
+    client = _client() if remote else None
+    results: Iterator[T]
+    if client is not None:
+        results = _on_cluster(client, function, tasks)
+    elif thread_count() == 1 or total == 1:
+        results = (function(*task) for task in tasks)
+    else:
+        results = _on_threads(function, tasks)
+    for done, result in enumerate(results, 1):
+        if step and total:
+            report_progress(step, done, total)
+        yield result
+
+
+def report_progress(step: str, done: int, total: int) -> None:
+    """Tell whoever is watching how far a step has come."""
+    if progress := _settings.get().progress:
+        progress(step, done, total)
+
+
+_blas_lock = threading.Lock()
+_blas_users: list[Any] = []
+
+
+@contextmanager
+def serial_libraries() -> Iterator[None]:
+    """Hold BLAS and OpenMP to one thread: their rounding depends on how they split a sum."""
+    libraries = _thread_pools()
+    # The BLAS limit is global, so the first user sets it and the last one lifts it.
+    with _blas_lock:
+        _blas_users.append(
+            _blas_users[0] if _blas_users else libraries.select(user_api="blas").limit(limits=1)
+        )
+    try:
+        with libraries.select(user_api="openmp").limit(limits=1):
+            yield
+    finally:
+        with _blas_lock:
+            limit = _blas_users.pop()
+            if not _blas_users:
+                limit.restore_original_limits()
+
+
+_pools: dict[int, Any] = {}
+
+
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    # Finding the libraries takes milliseconds; only an import can bring a new one.
+    loaded = len(sys.modules)
+    if loaded not in _pools:
+        _pools[loaded] = ThreadpoolController()
+    return _pools[loaded]
+
+
+def _run_task(function: Callable[..., T], *arguments: Any) -> T:
+    token = _settings.set(_Settings(jobs=1, inside_task=True))
+    try:
+        return function(*arguments)
+    finally:
+        _settings.reset(token)
+
+
+def _in_order(submit: Callable[..., Any], tasks: Iterable[tuple[Any, ...]], ahead: int) -> Any:
+    pending: deque[Any] = deque()
+    try:
+        for task in tasks:
+            pending.append(submit(*task))
+            if len(pending) >= ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _on_threads(function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+    threads = thread_count()
+    # A pool for each map, not a global one, which would be dead after a fork.
+    with ThreadPoolExecutor(threads) as pool:
+        yield from _in_order(partial(pool.submit, _run_task, function), tasks, 2 * threads)
+
+
+def _on_cluster(
+    client: Any, function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]
+) -> Iterator[T]:
+    from distributed import KilledWorker
+
+    _wait_for_workers(client)
+    submit = partial(client.submit, partial(_run_task, function), pure=False)
+    try:
+        yield from _in_order(submit, tasks, 4 * max(1, sum(client.nthreads().values())))
+    except (CancelledError, KilledWorker) as error:
+        raise SchedulerError(f"the Dask cluster lost the work: {error}") from error
+
+
+def _client() -> Any:
+    settings = _settings.get()
+    if settings.client is not None or settings.inside_task:
+        return settings.client
+    distributed = sys.modules.get("distributed")
+    if distributed is None:
+        return None
+    try:
+        distributed.get_worker()
+    except ValueError:
+        try:
+            return distributed.default_client()
+        except ValueError:
+            return None
+    return None  # The caller is itself a Dask task: waiting on others could deadlock.
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a scheduler needs Dask: install hedgerow with its extra 'dask'") from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SchedulerError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+
+
+def _wait_for_workers(client: Any) -> None:
+    try:
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
+    except TimeoutError as error:
+        raise SchedulerError(
+            f"the Dask scheduler has had no worker for {WORKER_SECONDS} s: run `dask worker ADDRESS`"
+        ) from error
