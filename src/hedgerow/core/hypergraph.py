@@ -16,6 +16,28 @@ Properties = Iterable[Hashable] | str | Callable[[tuple[Hashable, ...]], Hashabl
 
 
 @dataclass(frozen=True)
+class Incidences:
+    """Every (hyperedge, node) pair as the source listed it, with what it said of the pair.
+
+    A pair may come twice: a node can be both a head and a tail. All sequences are equally long,
+    and hold None where the source said nothing.
+
+    Attributes:
+        edges: Positions of hyperedges.
+        nodes: Positions of nodes.
+        directions: "head" or "tail".
+        weights: Any finite numbers.
+        attributes: All the rest.
+    """
+
+    edges: Sequence[int]
+    nodes: Sequence[int]
+    directions: Sequence[str | None]
+    weights: Sequence[float | None]
+    attributes: Sequence[Attributes | None]
+
+
+@dataclass(frozen=True)
 class Annotations:
     """What a file or another library holds beyond the structure. Analyses do not need it.
 
@@ -25,6 +47,10 @@ class Annotations:
         edges: Attributes by the hyperedge's position.
         metadata: Facts about the whole hypergraph.
         notes: Sentences for the summary on how the input was read.
+        network_type: "undirected", "directed" or "asc" (an abstract simplicial complex).
+        node_weights: Weights by node id.
+        incidences: Directions, weights and attributes of members, if the source had any.
+        weighted: Whether the source gave hyperedge weights, even if all are 1.
     """
 
     edge_ids: Sequence[Hashable] | None = None
@@ -32,6 +58,10 @@ class Annotations:
     edges: Mapping[int, Attributes] = field(default_factory=dict)
     metadata: Attributes = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    network_type: str = "undirected"
+    node_weights: Mapping[Hashable, float] = field(default_factory=dict)
+    incidences: Incidences | None = None
+    weighted: bool = False
 
 
 class Hypergraph:

@@ -1,0 +1,130 @@
+"""A column of typed-in cells, held as its distinct values so that each is looked at once."""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.core.ids import plain
+from hedgerow.errors import InputError
+
+# Missing in any column.
+UNKNOWN = frozenset(["", "?"])
+# Missing among numbers and dates only: in a column of text, NA may be Namibia.
+MISSING = UNKNOWN | {
+    spelling
+    for word in (
+        *("NA", "N/A", "n.a.", "NaN", "-NaN", "NaT", "Null", "None", "<NA>", "Missing", "\\N"),
+        *(".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"),
+        *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    )
+    for spelling in (word, word.lower(), word.upper())
+}
+
+# An integer that prints as it was typed: not 007, +7 or 7.0.
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_SIGNED_NUMBER = re.compile(r"[+-](?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+def escaped(text: str) -> str:
+    """Text that a spreadsheet would run as a formula, behind an apostrophe."""
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
+def unescaped(text: str) -> str:
+    """A cell of a file without its padding, and without the apostrophe of `escaped`."""
+    text = text.strip()
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+def typed_ids(words: Sequence[Any]) -> list[Any]:
+    """Ids from a text file: integers if every one is an integer as it stands, or else text."""
+    texts = [str(whole(word)) for word in words]
+    return list(map(int, texts)) if all(map(_INTEGER.fullmatch, texts)) else texts
+
+
+def whole(value: Any) -> Any:
+    """7.0 as 7: a workbook, or a column with gaps, holds integers as floats."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a table came from, for messages: its name, and what a row is called there."""
+
+    name: str = "the table"
+    row: Callable[[int], str] = "row {}".format
+
+    def cell(self, row: int, column: Hashable) -> str:
+        """The file, row and column of a cell."""
+        return f"{self.name}, {self.row(int(row))}, column {column!r}"
+
+
+class Cells:
+    """Row r holds `values[codes[r]]`: a number, or text without padding ("" if blank)."""
+
+    def __init__(
+        self, column: pd.Series, place: Place, clean: Callable[[str], str] = str.strip
+    ) -> None:
+        self.name, self.place = column.name, place
+        try:
+            codes, values = pd.factorize(column.to_numpy(object))
+        except TypeError:
+            raise InputError(
+                f"{place.name}, column {self.name!r} holds lists or other objects, "
+                "not single values; leave it out with --ignore"
+            ) from None
+        self.values = [clean(value) if type(value) is str else _cell(value) for value in values]
+        if (codes < 0).any():
+            codes[codes < 0] = len(self.values)
+            self.values.append("")
+        self.codes = codes
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """Which values would not be missing among numbers."""
+        return np.array([value not in MISSING for value in self.values], bool)
+
+    def mostly(self, test: Callable[[Any], Any]) -> bool:
+        """Whether at least half of the cells that are not missing pass a test."""
+        rows = self.codes[self.present[self.codes]]
+        # A look at a few rows spares a column of a million names a million tests.
+        for codes, share in ((rows[:: len(rows) // 200 + 1], 0.1), (rows, 0.5)):
+            counts = np.bincount(codes)
+            passed = sum(counts[code] for code in np.flatnonzero(counts) if test(self.values[code]))
+            if passed < share * len(codes):
+                return False
+        return len(rows) > 0
+
+    def spread(self, values: Sequence[Any]) -> np.ndarray:
+        """A cell for each row, given one for each distinct value."""
+        return np.fromiter(values, object, len(values))[self.codes]
+
+    def text(self) -> np.ndarray:
+        """The column as text, NaN where blank."""
+        return self.spread([np.nan if value == "" else str(whole(value)) for value in self.values])
+
+    def refuse(self, code: int, problem: str) -> NoReturn:
+        """Raise an error about the first cell that holds `values[code]`."""
+        row = int(np.argmax(self.codes == code))
+        raise InputError(f"{self.place.cell(row, self.name)}: {self.values[code]!r:.80} {problem}")
+
+
+def _cell(value: Any) -> Any:
+    value = plain(value) if not isinstance(value, np.datetime64) else pd.Timestamp(value)
+    if isinstance(value, bool):
+        return str(value)
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, Decimal):
+        return float(value)
+    if isinstance(value, timedelta):
+        return value / timedelta(days=1)
+    return value.isoformat() if isinstance(value, date | time) else str(value).strip()

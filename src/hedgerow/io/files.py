@@ -1,0 +1,170 @@
+"""Bytes in and out: files, gzip, the standard streams, and writes that cannot half happen."""
+
+import codecs
+import gzip
+import io
+import os
+import secrets
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from hedgerow.errors import InputError, LimitError
+
+PathLike = str | os.PathLike[str]
+
+# Real tables shrink 3 to 50 times; a file made to exhaust memory shrinks about 1,000 times.
+MAX_EXPANSION = 200
+ALWAYS_UNPACKED_BYTES = 256 * 2**20
+
+# Among all encodings, one accent in a table of numbers is too little to tell the right one.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The unpacked content of a file, its name for messages, and its suffix in lower case."""
+
+    name: str
+    suffix: str
+    data: bytes
+    encoding: str | None = None
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The text as UTF-8, with no byte-order mark and with line feeds as line ends."""
+        import chardet
+
+        data = self.data
+        evidence = 4096 if data.isascii() else len(data)
+        encoding = (
+            self.encoding
+            or chardet.detect(data, max_bytes=evidence, include_encodings=_ENCODINGS)["encoding"]
+        )
+        if encoding is None:
+            raise InputError(
+                f"{self.name} is binary or holds control characters; "
+                "if it is text, name its encoding with --encoding"
+            )
+        try:
+            data = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        except LookupError:
+            raise InputError(f"{encoding!r} is not the name of a text encoding") from None
+        except UnicodeError as error:
+            raise InputError(
+                f"{self.name} is not {encoding} text ({error}); name its encoding with --encoding"
+            ) from None
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def lines_of(utf8: bytes, start: int = 0) -> Iterator[str]:
+    """The lines of a text from an offset on, with their ends."""
+    stream = io.BytesIO(utf8)
+    stream.seek(start)
+    return map(bytes.decode, stream)
+
+
+def suffix_of(path: PathLike) -> str:
+    """The suffix that tells a file's format: `.csv` for `A.CSV.gz`."""
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+def read_source(path: PathLike, encoding: str | None = None) -> Source:
+    """Read a file, or standard input for "-", and unpack it if it is gzip."""
+    name = "standard input" if path == "-" else os.fspath(path)
+    try:
+        data = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    if data.startswith(b"\x1f\x8b"):
+        data = _gunzip(data, name)
+    return Source(name, suffix_of(path), data, encoding)
+
+
+def check_unpacked_size(size: int, packed: int, name: str) -> None:
+    """Refuse content that is out of all proportion to its compressed file."""
+    if size > max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * packed):
+        raise LimitError(
+            f"{name} unpacks to more than {MAX_EXPANSION} times its size, which is past the limit; "
+            "if it is sound, save it without compression"
+        )
+
+
+def _gunzip(data: bytes, name: str) -> bytes:
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(data)) as stream:
+            while block := stream.read(2**22):
+                unpacked.write(block)
+                check_unpacked_size(unpacked.tell(), len(data), name)
+    except (EOFError, OSError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged or cut-off gzip file: {error}") from None
+    return unpacked.getvalue()
+
+
+@contextmanager
+def atomic_write(path: PathLike | None, mode: str = "w") -> Iterator[IO[Any]]:
+    """Open a file that takes the place of `path` only once the `with` block has succeeded.
+
+    Args:
+        path: None or "-" is standard output. A name that ends in `.gz` is compressed. A symbolic
+            link is followed; a device or a pipe is written to directly.
+        mode: "w" for UTF-8 text, or "wb" for bytes.
+    """
+    try:
+        with _binary_output(path) as stream:
+            if "b" in mode:
+                yield stream
+            else:
+                # Unlike TextIOWrapper, this never closes the stream under it.
+                yield codecs.getwriter("utf-8")(stream, "backslashreplace")  # type: ignore[misc]
+    except BrokenPipeError:
+        raise  # The reader has gone, as `head` does: that is not the user's mistake.
+    except OSError as error:
+        name = "standard output" if path in (None, "-") else path
+        raise InputError(f"cannot write {name}: {error.strerror or error}") from None
+
+
+@contextmanager
+def _binary_output(path: PathLike | None) -> Iterator[Any]:
+    # /dev/stdout may lead to a file that the shell has open, which must not be replaced.
+    if path is None or os.fspath(path) in ("-", "/dev/stdout"):
+        sys.stdout.flush()
+        if hasattr(sys.stdout, "buffer"):
+            yield sys.stdout.buffer
+        else:  # A notebook's output takes text only.
+            yield (held := io.BytesIO())
+            sys.stdout.write(held.getvalue().decode())
+        sys.stdout.flush()
+        return
+    path = Path(path).expanduser()
+    is_stream = str(path).startswith(("/dev/stderr", "/dev/fd/"))
+    direct = is_stream or (path.exists() and not path.is_file())
+    with open(path, "ab") if direct else _replacement(Path(os.path.realpath(path))) as stream:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+                yield packed
+        else:
+            yield stream
+
+
+@contextmanager
+def _replacement(target: Path) -> Iterator[IO[bytes]]:
+    draft = target.with_name(f".hedgerow-{secrets.token_hex(8)}.tmp")
+    try:
+        with open(draft, "xb") as stream:
+            if target.exists():
+                open(target, "ab").close()  # A rename alone would get round a read-only file.
+                shutil.copymode(target, draft)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,236 @@
+"""Choose the reader or the writer for a file."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.table import Table
+from hedgerow.errors import InputError
+from hedgerow.io.benson import read_benson
+from hedgerow.io.columns import assign_parts
+from hedgerow.io.converters import as_hypergraph
+from hedgerow.io.delimited import read_delimited
+from hedgerow.io.edge_lists import read_edge_list, write_edge_list
+from hedgerow.io.files import PathLike, Source, atomic_write, read_source, suffix_of
+from hedgerow.io.hif import read_hif, write_hif
+from hedgerow.io.hmetis import read_hmetis, write_hmetis
+from hedgerow.io.incidence_tables import (
+    id_columns,
+    known_columns,
+    read_incidences,
+    write_incidences,
+)
+from hedgerow.io.json_text import is_json, parse_json
+from hedgerow.io.kinds import clear_kind, names_incidences
+from hedgerow.io.names import several
+from hedgerow.io.reading import Options, Reading
+from hedgerow.io.records import Records
+from hedgerow.io.tables import is_binary_table, read_any_table
+from hedgerow.io.workbooks import as_text, is_workbook, sheet_rows
+from hedgerow.io.xgi_json import is_xgi_json, read_xgi_json
+
+KINDS = ("table", "edges", "incidences")
+
+_WRITERS: dict[str, Callable[[Hypergraph, IO[str]], None]] = {
+    "": write_hif,
+    ".json": write_hif,
+    ".hif": write_hif,
+    ".hgr": write_hmetis,
+    ".csv": write_incidences,
+    ".tsv": partial(write_incidences, separator="\t"),
+    ".txt": write_edge_list,
+    ".edges": write_edge_list,
+}
+_COMMENT = re.compile(rb"^[ \t]*(?:#|%)(?:[ \t#%].*)?$", re.MULTILINE)
+
+
+def load(
+    source: PathLike,
+    *,
+    kind: str | None = None,
+    id: Hashable | None = None,
+    labels: Hashable | None = None,
+    ignore: Iterable[Hashable] = (),
+    categorical: Iterable[Hashable] = (),
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    date_order: str | None = None,
+) -> Table | Hypergraph:
+    """Read a file or folder as whatever it clearly is; "-" is standard input.
+
+    `kind` is "table", "edges" or "incidences", for a file that could be more than one. The next
+    four options are those of `as_table`, and the rest those of `read_table`. A hypergraph has no
+    columns, so `labels` is then left to `node_labels`.
+    """
+    ignore, categorical = several(ignore), several(categorical)
+    lenient = [*several(labels), *ignore, *categorical]
+    options = Options(sheet, separator, decimal, header, date_order, (), several(id), lenient)
+    about_columns = id is not None or bool(ignore or categorical)
+    # Only a table has columns to name, or a header.
+    default = "table" if about_columns or header is not None else None
+    found = _read(source, kind, default, encoding, options)
+    if isinstance(found, Reading):
+        return assign_parts(found, options, id, labels, ignore, categorical)
+    if about_columns:
+        raise InputError(
+            f"{source} was read as a hypergraph, which has no columns for --id, --ignore or "
+            "--categorical; if it is a table, give --as table"
+        )
+    return found
+
+
+def read(
+    path: PathLike,
+    *,
+    kind: str | None = None,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+) -> Hypergraph:
+    """Read a hypergraph: HIF, XGI's JSON, hMETIS, a Benson folder, hyperedges or incidences.
+
+    Args:
+        path: A file, which may be gzipped; a folder; or "-" for standard input.
+        kind: "edges" for one hyperedge a line, or "incidences" for a table whose first two
+            columns are hyperedge and node. Needed only if the file does not show it.
+        sheet, separator, decimal, encoding, header: As for `read_table`.
+    """
+    found = _read(path, kind, "edges", encoding, Options(sheet, separator, decimal, header))
+    if isinstance(found, Reading):
+        raise InputError(
+            f"{found.place.name} looks like a table; read it with read_table, "
+            "or give kind='edges' or kind='incidences'"
+        )
+    return found
+
+
+def write(H: Any, path: PathLike) -> None:
+    """Write a hypergraph in the format that the name gives; "-" is HIF on standard output.
+
+    `.json` and `.hif` are HIF, `.hgr` hMETIS, `.csv` and `.tsv` a table of incidences, `.txt` and
+    `.edges` one hyperedge a line; `.gz` after any of them compresses. A `LossWarning` names what
+    the format cannot hold. An existing file is replaced only on success.
+    """
+    graph = as_hypergraph(H)
+    if graph is None:
+        raise InputError(f"only a hypergraph can be written, not a {type(H).__name__}")
+    writer = _WRITERS.get(suffix_of(path))
+    if writer is None:
+        known = ", ".join(filter(None, _WRITERS))
+        raise InputError(f"cannot tell a format from the name {path}; end it in one of {known}")
+    with atomic_write(path) as stream:
+        writer(graph, stream)
+
+
+def _read(
+    path: PathLike, kind: str | None, default: str | None, encoding: str | None, options: Options
+) -> Reading | Hypergraph:
+    if kind not in (None, *KINDS):
+        raise InputError(f"the kind of input must be table, edges or incidences, not {kind!r}")
+    if path != "-" and (folder := Path(path).expanduser()).is_dir():
+        if kind == "table":
+            raise InputError(f"{path} is a folder, not a table")
+        return read_benson(folder, encoding)
+    source = read_source(path, encoding)
+    if is_binary_table(source):
+        return _read_binary(source, kind, options)
+    if kind is None and source.suffix == ".hgr":
+        return read_hmetis(source)
+    if is_json(source) and (kind is None or source.suffix in (".json", ".hif")):
+        if kind == "table":
+            raise InputError(f"{source.name} is JSON, which is read as a hypergraph only")
+        document = parse_json(source)
+        return (read_xgi_json if is_xgi_json(document) else read_hif)(document, source.name)
+    if source.suffix == ".hgr" and kind != "table":
+        return read_hmetis(source)
+    return _read_text(source, kind, default, options)
+
+
+def _read_text(
+    source: Source, kind: str | None, default: str | None, options: Options
+) -> Reading | Hypergraph:
+    records = Records(source, options.separator)
+    # Only a file of hyperedges is written by these names, but a table may well be called .txt.
+    if source.suffix == ".edges" or (source.suffix == ".txt" and default == "edges"):
+        head = [row for _, row in records.head]
+        if kind is None and (source.suffix == ".edges" or not head or clear_kind(head) is None):
+            kind = "edges"
+    rows = [row for _, row in records.head if not _is_comment(row)]
+    kind = kind or clear_kind(rows) or default
+    if kind is None and _has_column(rows[0], options):
+        kind = "table"
+    if kind is None:
+        raise InputError(
+            f"{source.name} could be a table or one hyperedge a line{_odd_line(records)}; "
+            "say which with --as table or --as edges (or --as incidences for edge,node pairs)"
+        )
+    if kind == "edges":
+        if b"#" in source.utf8 or b"%" in source.utf8:
+            source = Source(source.name, source.suffix, _COMMENT.sub(b"", source.utf8), "utf-8")
+            records = Records(source, options.separator)
+        return read_edge_list((row for _, row in records), source.name)
+    if kind == "table":
+        return read_delimited(records, options)
+    return _read_incidences(partial(read_delimited, records), options, rows)
+
+
+def _is_comment(row: list[str]) -> bool:
+    return bool(_COMMENT.fullmatch(row[0].encode())) and row[0] not in ("#", "%")
+
+
+def _has_column(header: list[str], options: Options) -> bool:
+    return any(str(name) in header for name in options.lenient)
+
+
+def _odd_line(records: Records) -> str:
+    width = len(records.head[0][1])
+    for line, row in records.head:
+        if len(row) != width:
+            return f" (line {line} has {len(row)} cells, the first has {width})"
+    return ""
+
+
+def _read_binary(source: Source, kind: str | None, options: Options) -> Reading | Hypergraph:
+    reader = partial(read_any_table, source)
+    if is_workbook(source):
+        name, filled = sheet_rows(source, options.sheet)
+        if kind == "edges":
+            return read_edge_list(map(as_text, filled.values()), name)
+        head = [as_text(row) for row in list(filled.values())[:200]]
+        if (kind or clear_kind(head)) == "incidences":
+            return _read_incidences(reader, options, head)
+        return reader(options)
+    reading = reader(options if kind in (None, "table") else replace(options, lenient=()))
+    if kind == "edges":
+        rows = reading.frame.astype(object).where(reading.frame.notna(), "").to_numpy().tolist()
+        return read_edge_list(map(as_text, rows), source.name)
+    if kind == "incidences" or (kind is None and names_incidences(reading.frame.columns)):
+        return read_incidences(reading)
+    return reading
+
+
+def _read_incidences(
+    reader: Callable[[Options], Reading], options: Options, rows: list[list[str]]
+) -> Hypergraph:
+    header = options.header
+    if header is None and any(map(names_incidences, rows[:51])):
+        header = True
+    return read_incidences(reader(replace(options, header=header, choose=_incidence_parts)))
+
+
+def _incidence_parts(names: Any, owner: str) -> dict[int, str]:
+    known = known_columns(names)
+    parts = dict.fromkeys(range(len(names)), "lenient")
+    for part in ("weight", "incidence_weight"):
+        parts.pop(known.get(part, -1), None)
+    exact = [*id_columns(names, owner), *([known["property"]] if "property" in known else [])]
+    return parts | dict.fromkeys(exact, "ids")

@@ -1,0 +1,59 @@
+"""Tell a table from a list of hyperedges, or say that it cannot be told."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from hedgerow.io.cells import MISSING
+from hedgerow.io.incidence_tables import known_columns
+from hedgerow.io.layout import Row, count_titles, names_over_values, used_width
+from hedgerow.io.names import folded, suggests_id
+from hedgerow.io.numbers import is_number
+
+_HEADER_WORDS = frozenset(["label", "class", "name", "target"])
+
+
+def names_incidences(names: Sequence[object]) -> bool:
+    """Whether a header has both a column of hyperedges and one of nodes."""
+    return {"edge", "node"} <= known_columns([str(name) for name in names]).keys()
+
+
+def clear_kind(rows: Sequence[Row]) -> str | None:
+    """From a file's first rows: "table", "edges", "incidences", or None if it is not clear."""
+    if not rows:
+        return "table"
+    first, *below = rows[count_titles(rows) :]
+    if names_incidences(first):
+        return "incidences"
+    widths = Counter(len(row) for row in below or [first])
+    regular = 2 * (widths[len(first)] + widths[used_width(first)]) > len(below)
+    cells = [cell for row in (first, *below) for cell in row[: min(used_width(row), 100)]]
+    if any(cell in ("", "?") or (is_number(cell) and not cell.isdigit()) for cell in cells):
+        return "table"  # Gaps, fractions and negative numbers are no node ids.
+    if names_over_values(first, below):
+        return "table" if regular or len(widths) == 1 or len(below) < 3 else None
+    if len({len(first), *widths}) == 1:
+        return "table" if _has_columns(first, below) else None
+    if regular and _has_columns(first, below):
+        return None
+    # A table with a few damaged rows is nearly regular; so are some lists of hyperedges.
+    widths[len(first)] += 1
+    return "edges" if max(widths.values()) < 0.9 * (len(below) + 1) else None
+
+
+def _has_columns(first: Row, below: Sequence[Row]) -> bool:
+    """Whether rows of equal length show something that sets of nodes would not."""
+    if any(suggests_id(cell, at) or folded(cell) in _HEADER_WORDS for at, cell in enumerate(first)):
+        return True
+    rows = [[cell for cell in row if cell not in MISSING] for row in below]
+    if 5 * sum(len(set(row)) < len(row) for row in rows) > len(rows):
+        return True  # A hyperedge seldom repeats a member.
+    # Names on top, and under each a few values of its own.
+    columns = [set(column) for column in zip(*below, strict=False)]
+    values = set().union(*columns)
+    return (
+        not any(map(is_number, first))
+        and values.isdisjoint(first)
+        and len(values) == sum(map(len, columns))
+        and any(len(column) < len(below) for column in columns)
+        and len(values) < 0.75 * len(below) * len(first)
+    )

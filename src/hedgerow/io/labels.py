@@ -1,0 +1,143 @@
+"""Nodes named in text: known labels, and words on the command line."""
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.core.table import Table
+from hedgerow.errors import InputError
+from hedgerow.io.categories import as_categories
+from hedgerow.io.cells import UNKNOWN, Cells, Place, unescaped
+from hedgerow.io.files import PathLike, read_source
+from hedgerow.io.layout import count_titles, used_width
+from hedgerow.io.names import find_name, folded
+from hedgerow.io.records import Records
+from hedgerow.io.workbooks import as_text, is_workbook, sheet_rows
+
+_NODE_WORDS = frozenset(["", "node", "nodes", "id", "node_id", "vertex", "name", "row"])
+_LABEL_WORDS = frozenset(["label", "labels", "class", "cluster", "category", "group", "type"])
+
+
+class _Finder:
+    def __init__(self, nodes: Iterable[Hashable]) -> None:
+        self.by_text: dict[str, list[Hashable]] = {}
+        for node in nodes.tolist() if isinstance(nodes, pd.Index | np.ndarray) else nodes:
+            self.by_text.setdefault(str(node).strip(), []).append(node)
+
+    def find(self, text: str, where: str = "") -> Hashable:
+        found = self.by_text.get(text.strip())
+        if found is None:
+            # Suggesting takes time for each node, so it is for inputs of ordinary size.
+            near = list(islice(self.by_text, 100_000))
+            try:
+                match = near[find_name(near, text, "node", "the input")]
+            except InputError as error:
+                raise InputError(f"{where}{error}") from None
+            raise InputError(f"{where}the input has no node {text!r}; did you mean {match!r}?")
+        if len(found) > 1:
+            raise InputError(f"{where}{text!r} could be the node {found[0]!r} or {found[1]!r}")
+        return found[0]
+
+
+def find_node(nodes: Iterable[Hashable], text: str) -> Hashable:
+    """The id that a word names.
+
+    >>> find_node([7, "007"], "7"), find_node([7, "007"], "007")
+    (7, '007')
+    """
+    return _Finder(nodes).find(text)
+
+
+def node_labels(source: Any, spec: PathLike, *, encoding: str | None = None) -> dict[Any, Any]:
+    """The known labels, by node.
+
+    Args:
+        source: A `Table`, a `Hypergraph`, or anything with `nodes`.
+        spec: A node attribute, a column that is no feature, or the path of a `node,label` file.
+            A blank label, or `?`, is unknown.
+        encoding: That of the file, as for `read_table`.
+    """
+    columns = _attributes(source)
+    name = os.fspath(spec)
+    is_file = name == "-" or (os.path.exists(name) and not os.path.isdir(name))
+    if is_file and name not in columns:
+        return _read_labels(source.nodes, spec, encoding)
+    what = "label or ignored column" if isinstance(source, Table) else "node attribute"
+    try:
+        chosen = list(columns)[find_name(list(columns), name, what, "the input")]
+    except InputError as error:
+        raise InputError(f"there is no file {name!r}, and {error}") from None
+    labels = {node: _label(value, node) for node, value in columns[chosen].items()}
+    return {node: label for node, label in labels.items() if label is not None}
+
+
+def _attributes(source: Any) -> Mapping[Any, Any]:
+    if isinstance(source, Table):
+        known = {} if source.labels is None else {source.labels.name: source.labels}
+        return dict(source.others.items()) | known
+    columns: dict[Any, dict[Hashable, Any]] = {}
+    if hasattr(source, "annotations"):
+        for node in source.nodes:
+            for key, value in source.annotations.nodes.get(node, {}).items():
+                columns.setdefault(key, {})[node] = value
+    return columns
+
+
+def _label(value: Any, node: Hashable) -> Hashable:
+    if isinstance(value, list | tuple):
+        return tuple(_label(each, node) for each in value) or None
+    if not isinstance(value, Hashable):
+        raise InputError(f"node {node!r} has the label {value!r:.60}, which is not a single value")
+    return (
+        None if pd.isna(value) or (isinstance(value, str) and value.strip() in UNKNOWN) else value
+    )
+
+
+def _read_labels(nodes: Any, path: PathLike, encoding: str | None) -> dict[Any, Any]:
+    source = read_source(path, encoding)
+    if is_workbook(source):
+        rows = [(number, as_text(row)) for number, row in sheet_rows(source, None)[1].items()]
+    else:
+        rows = list(Records(source))
+    if not rows:
+        raise InputError(f"{source.name} is empty")
+    finder = _Finder(nodes)
+    if unescaped(rows[0][1][0]) not in finder.by_text:
+        rows = rows[count_titles([row for _, row in rows[:200]]) :]
+    first = [folded(cell) for cell in rows[0][1]]
+    if len(first) < 2 and max(len(row) for _, row in rows) < 2:
+        raise InputError(f"{source.name} must have two columns: node and label")
+    node_at = next((first.index(word) for word in ("node", "id") if word in first), 0)
+    label_at = first.index("label") if "label" in first[1 - bool(node_at) :] else int(not node_at)
+    # An unknown node in the first row is a header only if it reads like one.
+    named = first[node_at] in _NODE_WORDS or not _LABEL_WORDS.isdisjoint(first)
+    if unescaped(rows[0][1][node_at]) not in finder.by_text:
+        labels_below = {folded(row[label_at]) for _, row in rows[1:] if len(row) > label_at}
+        named = named or not (
+            any(map(str.isdigit, first[node_at])) or labels_below.intersection(first[1:])
+        )
+    elif first[node_at] not in _NODE_WORDS or _LABEL_WORDS.isdisjoint(first):
+        named = False
+    width = max(2, len(first)) if named else 2
+    node_at, label_at = (node_at, label_at) if named else (0, 1)
+    rows = rows[named:]
+
+    place = Place(source.name, lambda row: f"line {rows[row][0]}")
+    words = pd.Series(
+        [row[label_at] if len(row) > label_at else "" for _, row in rows], name="label"
+    )
+    categories = as_categories(Cells(words, place, unescaped), []) if rows else pd.Categorical([])
+    values = [*categories.categories.tolist(), None]
+    labels: dict[Any, Any] = {}
+    for (line, row), code in zip(rows, categories.codes.tolist(), strict=True):
+        where = f"{source.name}, line {line}: "
+        if used_width(row) > width or len(row) <= node_at:
+            raise InputError(f"{where}there are {used_width(row)} cells, not {width}")
+        node, label = finder.find(unescaped(row[node_at]), where), values[code]
+        if label is not None and labels.setdefault(node, label) != label:
+            raise InputError(f"{where}node {node!r} already has the label {labels[node]!r}")
+    return labels
