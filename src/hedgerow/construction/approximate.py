@@ -1,0 +1,92 @@
+"""Approximate neighbour search: the exact scan, on the pairs of tiles that are likely to matter.
+
+K-means cuts the points into cells, and each cell is scanned against its nearest few. The true
+neighbours of a sample say how many that must be; a second sample then measures the recall.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from hedgerow.construction.blocks import Block
+from hedgerow.construction.scan import Nearest
+from hedgerow.construction.search import Search, Space, nearest_to
+from hedgerow.construction.tiles import TILE
+from hedgerow.core.kmeans import lloyd, nearest_centres, squared_distances
+from hedgerow.parallel import serial_libraries
+
+TARGET_RECALL = 0.97
+SAMPLE = 500  # Points in each of the two samples.
+MAX_CANDIDATES = 2**17  # For each point; this keeps the time linear in the number of points.
+
+
+def approximate_search(space: Space, k: int, farthest: bool) -> tuple[Nearest, float, float]:
+    """Each point's neighbours, the greatest cost met, and the measured recall."""
+    cells, ranks = _cells(space, k)
+    order = np.argsort(cells, kind="stable")
+    row_of = np.argsort(order)
+    search = Search(space, space.blocks(order), k, farthest)
+    sample = space.points.sample(2 * SAMPLE)
+    truth = _true_neighbours(space, search.blocks, sample, k)
+    most = max(1, MAX_CANDIDATES * len(ranks) // len(cells))
+    needed = ranks[cells[sample[::2], None], cells[truth[::2]]]
+    done, probes = 0, min(most, 1 + int(np.quantile(needed, (1 + TARGET_RECALL) / 2)))
+    held = [_cells_of_tiles(block, cells) for block in search.blocks]
+    while True:
+        search.scan(partial(_plan, held, ranks, done, probes))
+        rows = row_of[sample[1::2]]
+        hits = search.nearest.points[rows, :, None] == truth[1::2, None, :]
+        recall = hits[np.arange(k) < search.nearest.filled[rows, None]].sum() / truth[1::2].size
+        if search.nearest.filled.min() == k and (recall >= TARGET_RECALL or probes >= most):
+            nearest = Nearest(*(part[row_of] for part in search.nearest))
+            return nearest, search.farthest, float(recall)
+        done, probes = probes, min(most, 2 * probes) if probes < most else 2 * probes
+
+
+def _cells(space: Space, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The cell of each point, and for two cells how early either comes in the other's list."""
+    points = space.points
+    places = points.coordinates() if space.measure.is_set_pair else space.values
+    count = max(1, len(points) // max(TILE, 2 * k, math.isqrt(len(points))))
+    centres = lloyd(places[points.sample(40 * count)], places[points.sample(count)], rounds=8)[1]
+    centres = centres[_nearby_together(centres)]
+    with serial_libraries():
+        apart = squared_distances(centres, centres)
+    np.fill_diagonal(apart, -1)
+    ranks = np.argsort(np.argsort(apart, axis=1, kind="stable"), axis=1)
+    return nearest_centres(places, centres)[0], np.minimum(ranks, ranks.T)
+
+
+def _nearby_together(centres: np.ndarray) -> np.ndarray:
+    """An order that puts nearby cells in the same blocks, so that most block pairs are skipped."""
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    return leaves_list(linkage(centres, "ward")) if len(centres) > 1 else np.arange(1)
+
+
+def _true_neighbours(space: Space, blocks: list[Block], sample: np.ndarray, k: int) -> np.ndarray:
+    found = nearest_to(space.values[sample], blocks, space.rule, k + 1).points
+    own_last = np.argsort(found == sample[:, None], axis=1, kind="stable")
+    return np.take_along_axis(found, own_last[:, :k], axis=1)
+
+
+def _cells_of_tiles(block: Block, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cells that each tile holds, as one list and the start of each tile's part."""
+    tiles = np.arange(len(block.ids)) // TILE
+    pairs = np.unique(np.column_stack([tiles, cells[block.ids]]), axis=0)
+    return pairs[:, 1], np.searchsorted(pairs[:, 0], np.arange(len(block.boxes)))
+
+
+def _plan(
+    held: list[tuple[np.ndarray, np.ndarray]],
+    ranks: np.ndarray,
+    done: int,
+    probes: int,
+    a: int,
+    b: int,
+) -> np.ndarray:
+    """The pairs of tiles that `probes` nearest cells reach, and `done` nearest cells did not."""
+    earliest = np.minimum.reduceat(ranks[np.ix_(held[a][0], held[b][0])], held[a][1], axis=0)
+    earliest = np.minimum.reduceat(earliest, held[b][1], axis=1)
+    return (done <= earliest) & (earliest < probes)

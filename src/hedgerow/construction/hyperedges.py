@@ -1,0 +1,188 @@
+"""Hyperedges from neighbours: Eq. 11 of the set pair paper."""
+
+from collections.abc import Hashable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from hedgerow.construction.measure import Measure, check_choice, check_count
+from hedgerow.construction.neighbors import MAX_NEIGHBOURS, Neighbours, find_neighbours
+from hedgerow.construction.points import Points, as_points
+from hedgerow.construction.radius import within
+from hedgerow.construction.search import Space
+from hedgerow.core.distinct import first_equal
+from hedgerow.core.hypergraph import Annotations, Hypergraph
+from hedgerow.core.ids import plain
+from hedgerow.core.table import Table
+from hedgerow.errors import InputError, LimitError
+from hedgerow.io import as_table
+
+WEIGHTINGS = ("unit", "distance")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a table becomes a hypergraph. See `build_hypergraph` for the fields."""
+
+    k: int | None = 10
+    epsilon: float | None = None
+    distance: str = "set_pair"
+    alpha: float = 0.1
+    beta: float = 0.3
+    i: float = 0.0
+    scaling: str = "rank"
+    weights: str = "unit"
+    search: str = "auto"
+
+    def __post_init__(self) -> None:
+        if self.k or self.epsilon is None:
+            check_count("without epsilon, k" if self.epsilon is None else "k", self.k, 1)
+        if self.epsilon is not None and not self.epsilon >= 0:
+            raise InputError(f"epsilon must be at least 0, not {self.epsilon}")
+        check_choice("weights", self.weights, WEIGHTINGS)
+        _ = self.measure
+
+    @property
+    def measure(self) -> Measure:
+        return Measure(self.distance, self.alpha, self.beta, self.i)
+
+    def neighbours(self, points: Points, at_least: int = 1) -> Neighbours:
+        """A search that is enough for this recipe, and for any that differs only by a smaller k."""
+        span = self.epsilon is not None or self.weights == "distance"
+        k = max(self.k or 0, at_least)
+        return find_neighbours(Space.of(points, self.measure), k, self.search, span)
+
+
+@dataclass(frozen=True, eq=False)
+class PointEdges:
+    """Distinct hyperedges over points: a 0/1 matrix (hyperedges, points), and a point behind each."""
+
+    incidence: sparse.csr_array
+    weights: np.ndarray
+    centres: np.ndarray
+
+
+def hyperedges(neighbours: Neighbours, recipe: Recipe) -> PointEdges:
+    """Each point with the points within epsilon if they are more than k, else with its k nearest."""
+    count = len(neighbours.points)
+    k = min(recipe.k or 0, count - 1)
+    costs = 1.0 + neighbours.costs[:, :k].ravel()  # Plus one, or a sparse matrix would drop zeros.
+    offsets = np.arange(count + 1, dtype=np.int32) * np.int32(k)
+    chosen = sparse.csr_array((costs, neighbours.points[:, :k].flatten(), offsets), (count, count))
+    if recipe.epsilon is not None:
+        close = within(neighbours, recipe.epsilon)
+        dense = np.diff(close.indptr) > k
+        chosen = sparse.diags_array(dense * 1.0) @ close + sparse.diags_array(~dense * 1.0) @ chosen
+    chosen.sort_indices()
+    members = chosen + sparse.eye_array(count, format="csr")
+    members.data[:] = 1
+    first = first_equal(members.indptr.astype(np.int64), members.indices)
+    centres = np.flatnonzero(first == np.arange(count))
+    weights = np.ones(len(centres))
+    if recipe.weights == "distance":
+        each = _closeness(neighbours, chosen)
+        weights = np.bincount(first, each)[centres] / np.bincount(first)[centres]
+    return PointEdges(members[centres], weights, centres)
+
+
+def _closeness(neighbours: Neighbours, chosen: sparse.csr_array) -> np.ndarray:
+    """The mean of exp(-(d / mean d)^2) over each hyperedge, its centre included."""
+    distances = neighbours.space.measure.distances(chosen.data - 1, neighbours.span)
+    width = distances.mean() if distances.any() else 1.0
+    sizes = np.diff(chosen.indptr)
+    centres = np.repeat(np.arange(len(sizes)), sizes)
+    return (1 + np.bincount(centres, np.exp(-((distances / width) ** 2)), len(sizes))) / (1 + sizes)
+
+
+def build_hypergraph(
+    X: Any,
+    k: int | None = 10,
+    epsilon: float | None = None,
+    distance: str = "set_pair",
+    *,
+    alpha: float = 0.1,
+    beta: float = 0.3,
+    i: float = 0.0,
+    scaling: str = "rank",
+    weights: str = "unit",
+    search: str = "auto",
+    properties: Hashable | None = None,
+) -> Hypergraph:
+    """A hypergraph whose nodes are a table's rows, with a hyperedge around each.
+
+    If more than k other rows lie within epsilon of a row, they and the row form its hyperedge;
+    otherwise the row and its k nearest do. Equal hyperedges are kept once. Identical rows count as
+    one, and join a hyperedge together.
+
+    Args:
+        X: A table: an array or a DataFrame. Text and missing cells go in as they are.
+        k: Neighbours in a hyperedge. None or 0 for the radius alone.
+        epsilon: The radius, inclusive. None for k alone.
+        distance: As for `nearest_neighbors`, and so are alpha, beta, i, scaling and search.
+        weights: "unit", or "distance" to give tight hyperedges more weight.
+        properties: A column. A hyperedge's property is its commonest value among the members, or
+            None if several are as common.
+
+    >>> build_hypergraph([[0.0], [0.1], [0.9], [1.0]], k=1, scaling="none").edges
+    [(0, 1), (2, 3)]
+    """
+    recipe = Recipe(k, epsilon, distance, alpha, beta, i, scaling, weights, search)
+    table = as_table(X)
+    return to_hypergraph(table, recipe.neighbours(as_points(table, scaling)), recipe, properties)
+
+
+def to_hypergraph(
+    table: Table, neighbours: Neighbours, recipe: Recipe, properties: Hashable | None = None
+) -> Hypergraph:
+    """The recipe's hyperedges over the table's own rows, in the order of the rows behind them."""
+    points, edges = neighbours.space.points, hyperedges(neighbours, recipe)
+    total = int(points.counts[edges.incidence.indices].sum())
+    if total > MAX_NEIGHBOURS:
+        raise LimitError(
+            f"with the copies of identical rows, the hyperedges would have {total:,} members, past "
+            f"the limit of {MAX_NEIGHBOURS:,}: use a smaller k or epsilon, or drop repeated rows"
+        )
+    rows = np.flatnonzero(points.of_row >= 0)
+    shape = (len(points), len(points.of_row))
+    copies = sparse.csr_array((np.ones(len(rows)), (points.of_row[rows], rows)), shape)
+    order = np.argsort(points.first_row[edges.centres])
+    incidence = edges.incidence[order] @ copies
+    incidence.sort_indices()
+    nodes = table.nodes.tolist()
+    labels = {} if table.labels is None else table.labels.dropna().to_dict()
+    return Hypergraph.from_arrays(
+        nodes,
+        incidence.indptr,
+        incidence.indices,
+        edges.weights[order],
+        None if properties is None else _commonest(incidence, _column(table, properties)),
+        Annotations(
+            nodes={node: {"label": label} for node, label in labels.items()},
+            metadata={"construction": {key: plain(value) for key, value in asdict(recipe).items()}},
+            notes=neighbours.notes,
+        ),
+    )
+
+
+def _column(table: Table, name: Hashable) -> pd.Series:
+    for frame in (table.others, table.features):
+        if name in frame.columns:
+            return frame[name]
+    raise InputError(f"the table has no column {name!r} to take hyperedge properties from")
+
+
+def _commonest(incidence: sparse.csr_array, column: pd.Series) -> list[Hashable]:
+    codes, values = pd.factorize(column)
+    rows = np.flatnonzero(codes >= 0)
+    shape = (len(codes), len(values) + 1)
+    votes = incidence @ sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape)
+    edges = np.repeat(np.arange(votes.shape[0]), np.diff(votes.indptr))
+    top = votes.data == votes.max(axis=1).toarray().ravel()[edges]
+    winners = np.full(votes.shape[0], len(values))
+    winners[edges[top]] = votes.indices[top]
+    winners[np.bincount(edges[top], minlength=len(winners)) > 1] = len(values)
+    names = [*values.tolist(), None]
+    return [names[winner] for winner in winners]

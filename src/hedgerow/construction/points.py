@@ -1,0 +1,207 @@
+"""A table's distinct rows, scaled, in an order that depends on their content alone.
+
+All later steps see only these points, which is why no result depends on the order of the table's
+rows or columns, and why identical rows cost nothing and always end up together.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.construction.scaling import raw_values, scale, varying_columns
+from hedgerow.construction.tiles import TILE
+from hedgerow.core.distinct import first_equal, mix, row_hashes
+from hedgerow.core.jit import kernel
+from hedgerow.core.table import Table
+from hedgerow.errors import InputError, LimitError
+from hedgerow.io import as_table
+
+MAX_ONE_HOT_CELLS = 2**28
+COMMON_LEVELS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Distinct scaled rows.
+
+    Attributes:
+        values: Shape (points, columns). NaN is missing; a category is its position in `levels`.
+        columns: The name of each column. Constant and empty ones are gone.
+        levels: The categories of each categorical column, most frequent first.
+        of_row: The point of each row of the table, or -1 for a blank row that was left out.
+        first_row: A row of the table for each point.
+        counts: How many rows each point stands for.
+    """
+
+    values: np.ndarray
+    columns: pd.Index
+    levels: Mapping[Hashable, pd.Index]
+    of_row: np.ndarray
+    first_row: np.ndarray
+    counts: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def categorical(self) -> np.ndarray:
+        return self.columns.isin(list(self.levels))
+
+    def sample(self, size: int) -> np.ndarray:
+        """The positions of up to `size` points, spread evenly over the table."""
+        return np.linspace(0, len(self) - 1, min(size, len(self))).round().astype(np.int64)
+
+    def to_rows(self, per_point: np.ndarray, blank: float) -> np.ndarray:
+        """Values for points as values for the table's rows."""
+        return np.append(per_point, blank)[self.of_row]
+
+    def coordinates(self, values: np.ndarray | None = None, whole: bool = False) -> np.ndarray:
+        """The points, or other scaled rows, in Euclidean space.
+
+        A missing number becomes its column's mean, and two different categories lie 1 apart. Only
+        the most common categories of a column get an axis, unless `whole` is set.
+        """
+        values = self.values if values is None else values
+        categorical = self.categorical
+        parts = [values[:, ~categorical] if categorical.any() else values]
+        if (gaps := np.isnan(parts[0])).any():
+            parts[0] = np.where(gaps, np.nanmean(self.values, axis=0)[~categorical], parts[0])
+        widths = {at: len(self.levels[self.columns[at]]) for at in np.flatnonzero(categorical)}
+        if whole and len(values) * sum(widths.values()) > MAX_ONE_HOT_CELLS:
+            name = self.columns[max(widths, key=widths.__getitem__)]
+            raise LimitError(
+                f"column {name!r} has {len(self.levels[name]):,} categories, too many for this "
+                "distance: ignore the column, or use the set pair distance"
+            )
+        for at, width in widths.items():
+            axes = np.arange(width if whole else min(width, COMMON_LEVELS))
+            parts.append((values[:, at, None] == axes) * np.sqrt(0.5))
+        return np.hstack(parts) if widths else parts[0]
+
+
+def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> Points:
+    """The points of a table. Rows that hold nothing are left out, unless `keep_blank` is set."""
+    features = table.features
+    if not len(features):
+        raise InputError("the table has no rows")
+    if not features.shape[1]:
+        raise InputError(
+            "the table has no feature columns: every column is an id, label or ignored"
+        )
+    values, levels = raw_values(features)
+    rows = np.arange(len(values))
+    varying = varying_columns(values)
+    if not keep_blank:
+        blank = np.isnan(values).all(axis=1, where=varying if varying.any() else True)
+        if blank.all():
+            raise InputError("every feature cell of the table is missing")
+        if blank.any():
+            rows, values = rows[~blank], values[~blank]
+            varying = varying_columns(values)
+    # Where all rows are alike, one constant column stands for them.
+    kept = np.flatnonzero(varying) if varying.any() else np.isnan(values[0]).argmin(keepdims=True)
+    names = features.columns[kept]
+    categorical = names.isin(list(levels))
+    scaled = scale(values, kept, categorical, scaling)
+    del values
+
+    column_order = np.lexsort((np.array(names.map(str), str), _column_hashes(scaled, categorical)))
+    _reorder_columns(scaled, column_order)
+    offsets, words = np.arange(len(rows) + 1) * len(kept), scaled.view(np.uint64).ravel()
+    hashes = row_hashes(offsets, words)
+    first = first_equal(offsets, words, hashes)
+    distinct = np.flatnonzero(first == np.arange(len(rows)))
+    distinct = distinct[np.argsort(hashes[distinct])]
+    distinct = spatial_order(scaled, distinct, TILE)
+    position = np.empty(len(rows), np.int64)
+    position[distinct] = np.arange(len(distinct))
+    of_row = np.full(len(features), -1)
+    of_row[rows] = position[first]
+    return Points(
+        values=scaled[distinct],
+        columns=names[column_order],
+        levels={name: levels[name] for name in names[categorical]},
+        of_row=of_row,
+        first_row=rows[distinct],
+        counts=np.bincount(position[first]),
+    )
+
+
+def coordinates(X: Any, scaling: str = "rank") -> np.ndarray:
+    """Each row of a table in Euclidean space: scaled, one-hot encoded, with means for gaps."""
+    points = as_points(as_table(X), scaling, keep_blank=True)
+    return points.coordinates()[points.of_row]
+
+
+@kernel
+def _column_hashes(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
+    """Colour refinement: rows and columns are hashed from each other, by sums, so in no order."""
+    words = values.view(np.uint64)
+    hashes = categorical.astype(np.uint64)
+    for _ in range(3):
+        refined = np.zeros_like(hashes)
+        for row in range(len(words)):
+            total = np.uint64(0)
+            for c in range(len(hashes)):
+                total += mix(words[row, c] ^ hashes[c])
+            for c in range(len(hashes)):
+                refined[c] += mix(words[row, c] + total)
+        hashes = hashes + refined
+    return hashes
+
+
+@kernel
+def _reorder_columns(values: np.ndarray, order: np.ndarray) -> None:
+    spare = np.empty(len(order))
+    for row in range(len(values)):
+        for c in range(len(order)):
+            spare[c] = values[row, order[c]]
+        for c in range(len(order)):
+            values[row, c] = spare[c]
+
+
+def spatial_order(values: np.ndarray, rows: np.ndarray, leaf: int) -> np.ndarray:
+    """The rows in the order of a k-d tree's leaves, so that each run of `leaf` has a small box."""
+    rows = rows.copy()
+    pending = [(0, len(rows))]
+    while pending:
+        start, stop = pending.pop()
+        if stop - start > leaf:
+            # A power of two on the left, so that blocks of leaves are subtrees too.
+            left = leaf << (((stop - start - 1) // leaf).bit_length() - 1)
+            keys = _widest_column(values, rows[start:stop])
+            _split(rows[start:stop], keys, np.partition(keys, left)[left])
+            pending += [(start, start + left), (start + left, stop)]
+    return rows
+
+
+@kernel
+def _widest_column(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    spread = np.zeros(values.shape[1])
+    for at in range(1, min(len(rows), 48)):
+        for c in range(len(spread)):
+            gap = abs(values[rows[at], c] - values[rows[at - 1], c])
+            spread[c] += 0.0 if np.isnan(gap) else min(gap, 1.0)
+    widest = 0
+    for c in range(len(spread)):
+        widest = c if spread[c] > spread[widest] else widest
+    keys = np.empty(len(rows))
+    for at in range(len(rows)):
+        value = values[rows[at], widest]
+        keys[at] = np.inf if np.isnan(value) else value
+    return keys
+
+
+@kernel
+def _split(rows: np.ndarray, keys: np.ndarray, pivot: float) -> None:
+    """Rows below the pivot, at it and above it, each part in its former order."""
+    former = rows.copy()
+    filled = 0
+    for side in (-1, 0, 1):
+        for at in range(len(rows)):
+            if int(keys[at] > pivot) - int(keys[at] < pivot) == side:
+                rows[filled] = former[at]
+                filled += 1

@@ -1,0 +1,57 @@
+"""Finding equal rows of a ragged integer array, exactly, by hashing and then comparing."""
+
+import numpy as np
+
+from hedgerow.core.jit import kernel
+
+
+@kernel
+def mix(word: np.uint64) -> np.uint64:
+    """SplitMix64's output function: every input bit moves about half of the output bits."""
+    word = word + np.uint64(0x9E3779B97F4A7C15)
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+def first_equal(
+    offsets: np.ndarray, words: np.ndarray, hashes: np.ndarray | None = None
+) -> np.ndarray:
+    """For each row `words[offsets[r]:offsets[r + 1]]`, the first row that equals it."""
+    if hashes is None:
+        hashes = row_hashes(offsets, words)
+    return _first_equal(offsets, words, hashes, np.argsort(hashes, kind="stable"))
+
+
+@kernel
+def row_hashes(offsets: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each row."""
+    hashes = np.zeros(len(offsets) - 1, np.uint64)
+    for row in range(len(hashes)):
+        state = np.uint64(0)
+        for at in range(offsets[row], offsets[row + 1]):
+            state = mix(state ^ np.uint64(words[at]))
+        hashes[row] = state
+    return hashes
+
+
+@kernel
+def _first_equal(
+    offsets: np.ndarray, words: np.ndarray, hashes: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    first = np.arange(len(order))
+    run = 0
+    for at in range(len(order)):
+        row = order[at]
+        if hashes[row] != hashes[order[run]]:
+            run = at
+        size = offsets[row + 1] - offsets[row]
+        for earlier in range(run, at):
+            other = order[earlier]
+            equal = offsets[other + 1] - offsets[other] == size
+            for j in range(size if equal else 0):
+                equal &= words[offsets[row] + j] == words[offsets[other] + j]
+            if equal:
+                first[row] = other
+                break
+    return first
