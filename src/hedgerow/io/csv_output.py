@@ -1,13 +1,17 @@
 """Results as CSV that a spreadsheet can open safely."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import IO, Any
 
 import pandas as pd
 
-from hedgerow.io.cells import escaped
+from hedgerow.errors import InputError
+from hedgerow.io.assembly import distinct_ids
+from hedgerow.io.cells import escaped, typed_ids, unescaped
 from hedgerow.io.files import PathLike, atomic_write, suffix_of
+
+TYPES_OF_IDS = "the types or padding of these ids"
 
 _BLOCK_ROWS = 50_000
 
@@ -44,6 +48,16 @@ class _LineFeeds:
 def cell_text(value: Any) -> str:
     """A value as a cell: a number as it is, and anything else as text that cannot run."""
     return str(value) if isinstance(value, int | float) else escaped(str(value))
+
+
+def id_cells(ids: Sequence[Hashable], target: str) -> tuple[list[str], bool]:
+    """Ids as cells of a text file, and whether they would all be read back as they are."""
+    cells = [cell_text(value) for value in ids]
+    texts = [unescaped(cell.replace("\r\n", "\n").replace("\r", "\n")) for cell in cells]
+    if "" in texts:
+        raise InputError(f"{target} cannot hold the blank id {ids[texts.index('')]!r}; use HIF")
+    distinct_ids(ids, texts, target)
+    return cells, typed_ids(texts) == list(ids)
 
 
 def _texts(column: pd.Series) -> list[Any]:

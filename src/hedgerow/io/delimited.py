@@ -5,7 +5,6 @@ in the first rows. Only the other columns are read as text and looked at in Pyth
 """
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from itertools import islice, zip_longest
 
 import pandas as pd
@@ -15,7 +14,7 @@ from hedgerow.io.delimited_body import Body
 from hedgerow.io.layout import Layout, find_layout, used_width
 from hedgerow.io.numbers import PLAIN, is_number, shown_marks, spelling
 from hedgerow.io.reading import Options, Reading, typed_columns, with_columns
-from hedgerow.io.records import Records
+from hedgerow.io.records import SPACES, Records
 
 
 def read_delimited(records: Records, options: Options) -> Reading:
@@ -33,7 +32,7 @@ def read_delimited(records: Records, options: Options) -> Reading:
     sure = bool(options.decimal) or len(marks) == 1 or not (marks or records.separator == ";")
     is_plain = PLAIN[decimal].fullmatch if decimal != records.separator else str.isdigit
     text = {at for at, cells in enumerate(samples) if not all(map(is_plain, cells))}
-    text |= {at for at, part in parts.items() if part == "text"}
+    text |= {at for at, part in parts.items() if part == "text" or not any(samples[at : at + 1])}
 
     frame = body.parse(decimal, text)
     place = Place(records.name, lambda row: f"line {records.line_of(layout.start + row)}")
@@ -93,7 +92,9 @@ def _layout(records: Records, header: bool | None) -> Layout:
             and (records.data.startswith(b'"') or not any(map(is_number, names)))
         ):
             rows[0] = ["", *rows[0]]
-    layout = find_layout(rows, header, records.name)
-    if layout.header and str(layout.names[0]).startswith("# "):  # As numpy.savetxt writes it.
-        return replace(layout, names=[str(layout.names[0])[2:], *layout.names[1:]])
-    return layout
+    # numpy.savetxt writes its header as a comment.
+    if len(rows) > 1 and records.separator == SPACES and rows[0][0] == "#":
+        rows[0] = rows[0][1:] if len(rows[0]) == len(rows[1]) + 1 else rows[0]
+    elif rows and rows[0][0].startswith("# ") and not rows[0][0].startswith("# of "):
+        rows[0] = [rows[0][0][2:], *rows[0][1:]]
+    return find_layout(rows, header, records.name)

@@ -1,15 +1,32 @@
 """One hyperedge a line."""
 
-from collections.abc import Hashable, Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
 from typing import IO
 
 from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.errors import InputError
-from hedgerow.io.assembly import assemble, distinct_ids, edge_of_each, number, warn_of_loss
+from hedgerow.io.assembly import assemble, edge_of_each, number, warn_of_loss
 from hedgerow.io.cells import typed_ids, unescaped
-from hedgerow.io.csv_output import cell_text
+from hedgerow.io.csv_output import TYPES_OF_IDS, id_cells
+from hedgerow.io.files import Source
+from hedgerow.io.kinds import clear_kind
 
-TYPES_OF_IDS = "the types or padding of these ids"
+MARK = "# one hyperedge a line\n"
+
+_COMMENT = re.compile(rb"^[ \t]*[#%].*", re.MULTILINE)
+_SPACED_COMMENT = re.compile(rb"^[ \t]*[#%](?:[ #%].*)?$", re.MULTILINE)
+_HASHTAG = re.compile(rb"[,;\t |]#[^\s#]")
+
+
+def without_comments(source: Source) -> Source:
+    """The text with its comment lines left blank. Among hashtags, a comment needs its space."""
+    if not any(mark in source.utf8 for mark in (b"#", b"%")):
+        return source
+    text, count = (_SPACED_COMMENT if _HASHTAG.search(source.utf8) else _COMMENT).subn(
+        b"", source.utf8
+    )
+    return Source(source.name, source.suffix, text, "utf-8") if count else source
 
 
 def read_edge_list(rows: Iterable[Sequence[str]], name: str) -> Hypergraph:
@@ -25,31 +42,25 @@ def read_edge_list(rows: Iterable[Sequence[str]], name: str) -> Hypergraph:
     return assemble(name, nodes, len(sizes), edge_of_each(sizes), same[node_of])
 
 
-def id_cells(ids: Sequence[Hashable], target: str) -> tuple[list[str], bool]:
-    """Ids as cells of a text file, and whether they would all be read back as they are."""
-    cells = [cell_text(value) for value in ids]
-    texts = [unescaped(cell.replace("\r\n", "\n").replace("\r", "\n")) for cell in cells]
-    if "" in texts:
-        raise InputError(f"{target} cannot hold the blank id {ids[texts.index('')]!r}; use HIF")
-    distinct_ids(ids, texts, target)
-    return cells, typed_ids(texts) == list(ids)
-
-
 def write_edge_list(H: Hypergraph, stream: IO[str]) -> None:
     """Members are separated by commas."""
     target = "a list of hyperedges"
     cells, exact = id_cells(H.nodes, target)
     warn_of_loss(H, target, holds=(), also=() if exact else [TYPES_OF_IDS])
+    head = [[cells[at] for at in row] for row in islice(filter(None, _rows(H)), 200)]
+    if head and clear_kind(head) not in (None, "edges"):
+        stream.write(MARK)
     # Quotes keep an id from passing for a comment, for JSON, or for two ids.
     cells = [
         cell if cell.replace("_", "").replace("-", "").isalnum() else _quoted(cell)
         for cell in cells
     ]
-    members, offsets = H.members.tolist(), H.offsets.tolist()
-    for at, size in enumerate(H.sizes.tolist()):
-        if size:
-            row = map(cells.__getitem__, members[offsets[at] : offsets[at + 1]])
-            stream.write(",".join(row) + "\n")
+    for row in filter(None, _rows(H)):
+        stream.write(",".join(map(cells.__getitem__, row)) + "\n")
+
+
+def _rows(H: Hypergraph) -> Iterator[list[int]]:
+    return (H.members[start:end].tolist() for start, end in pairwise(H.offsets.tolist()))
 
 
 def _quoted(cell: str) -> str:

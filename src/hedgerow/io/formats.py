@@ -1,6 +1,5 @@
 """Choose the reader or the writer for a file."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -14,7 +13,7 @@ from hedgerow.io.benson import read_benson
 from hedgerow.io.columns import assign_parts
 from hedgerow.io.converters import as_hypergraph
 from hedgerow.io.delimited import read_delimited
-from hedgerow.io.edge_lists import read_edge_list, write_edge_list
+from hedgerow.io.edge_lists import MARK, read_edge_list, without_comments, write_edge_list
 from hedgerow.io.files import PathLike, Source, atomic_write, read_source, suffix_of
 from hedgerow.io.hif import read_hif, write_hif
 from hedgerow.io.hmetis import read_hmetis, write_hmetis
@@ -45,7 +44,6 @@ _WRITERS: dict[str, Callable[[Hypergraph, IO[str]], None]] = {
     ".txt": write_edge_list,
     ".edges": write_edge_list,
 }
-_COMMENT = re.compile(rb"^[ \t]*(?:#|%)(?:[ \t#%].*)?$", re.MULTILINE)
 
 
 def load(
@@ -159,32 +157,25 @@ def _read_text(
     source: Source, kind: str | None, default: str | None, options: Options
 ) -> Reading | Hypergraph:
     records = Records(source, options.separator)
-    # Only a file of hyperedges is written by these names, but a table may well be called .txt.
-    if source.suffix == ".edges" or (source.suffix == ".txt" and default == "edges"):
-        head = [row for _, row in records.head]
-        if kind is None and (source.suffix == ".edges" or not head or clear_kind(head) is None):
-            kind = "edges"
-    rows = [row for _, row in records.head if not _is_comment(row)]
-    kind = kind or clear_kind(rows) or default
+    plain = without_comments(source)
+    listing = records if plain is source else Records(plain, options.separator)
+    rows = [row for _, row in listing.head]
+    if source.suffix == ".edges" or source.utf8.startswith(MARK.encode()):
+        kind = kind or "edges"
+    # An empty file is a fault as a table, but it is how a list of no hyperedges is written.
+    kind = kind or (clear_kind(rows) if rows or default != "edges" else None) or default
     if kind is None and _has_column(rows[0], options):
         kind = "table"
     if kind is None:
         raise InputError(
-            f"{source.name} could be a table or one hyperedge a line{_odd_line(records)}; "
+            f"{source.name} could be a table or one hyperedge a line{_odd_line(listing)}; "
             "say which with --as table or --as edges (or --as incidences for edge,node pairs)"
         )
     if kind == "edges":
-        if b"#" in source.utf8 or b"%" in source.utf8:
-            source = Source(source.name, source.suffix, _COMMENT.sub(b"", source.utf8), "utf-8")
-            records = Records(source, options.separator)
-        return read_edge_list((row for _, row in records), source.name)
+        return read_edge_list((row for _, row in listing), source.name)
     if kind == "table":
         return read_delimited(records, options)
     return _read_incidences(partial(read_delimited, records), options, rows)
-
-
-def _is_comment(row: list[str]) -> bool:
-    return bool(_COMMENT.fullmatch(row[0].encode())) and row[0] not in ("#", "%")
 
 
 def _has_column(header: list[str], options: Options) -> bool:

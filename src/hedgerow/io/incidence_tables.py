@@ -18,8 +18,7 @@ from hedgerow.io.assembly import (
     warn_of_loss,
 )
 from hedgerow.io.cells import Cells, Place, typed_ids, whole
-from hedgerow.io.csv_output import cell_text, write_rows
-from hedgerow.io.edge_lists import TYPES_OF_IDS, id_cells
+from hedgerow.io.csv_output import TYPES_OF_IDS, cell_text, id_cells, write_rows
 from hedgerow.io.frames import as_frame
 from hedgerow.io.names import find_name, folded
 from hedgerow.io.reading import Reading

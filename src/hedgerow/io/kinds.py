@@ -28,7 +28,8 @@ def clear_kind(rows: Sequence[Row]) -> str | None:
     regular = 2 * (widths[len(first)] + widths[used_width(first)]) > len(below)
     cells = [cell for row in (first, *below) for cell in row[: min(used_width(row), 100)]]
     if any(cell in ("", "?") or (is_number(cell) and not cell.isdigit()) for cell in cells):
-        return "table"  # Gaps, fractions and negative numbers are no node ids.
+        # Gaps, fractions and negative numbers are seldom node ids.
+        return "table" if (regular and len(widths) == 1) or _tops_a_table(first, below) else None
     if names_over_values(first, below):
         return "table" if regular or len(widths) == 1 or len(below) < 3 else None
     if len({len(first), *widths}) == 1:
@@ -38,6 +39,11 @@ def clear_kind(rows: Sequence[Row]) -> str | None:
     # A table with a few damaged rows is nearly regular; so are some lists of hyperedges.
     widths[len(first)] += 1
     return "edges" if max(widths.values()) < 0.9 * (len(below) + 1) else None
+
+
+def _tops_a_table(first: Row, below: Sequence[Row]) -> bool:
+    same = sum(len(row) == len(first) for row in below)
+    return names_over_values(first, below) or same >= 0.9 * len(below)
 
 
 def _has_columns(first: Row, below: Sequence[Row]) -> bool:

@@ -15,6 +15,8 @@ SPACES = " "
 _BY_NAME = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 _HINT = re.compile(rb'"?sep=(.)"?\n')  # Excel's way to name the separator in a first line.
 _FENCED = re.compile(rb"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
+_QUOTED = re.compile(r'(?<![^\n,;\t| ])"(?:[^"]++|"")*+"')
+_SPACED_NUMBERS = re.compile(r"(?=.*\d \d)[\d\s]*", re.DOTALL)
 _LEADING_COMMENTS = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n)*")
 
 
@@ -22,31 +24,35 @@ class Records:
     """The rows of a delimited text, without the blank ones."""
 
     def __init__(self, source: Source, separator: str | None = None) -> None:
-        self.name, self.data = source.name, source.utf8
+        self.name, self.data = source.name, source.utf8.replace(b"\0", b"")
         # Lines that are dropped stay as blank ones, so that messages count lines as an editor does.
         if fenced := _FENCED.fullmatch(self.data):
             self.data = fenced[1]
         if hint := _HINT.match(self.data):
             separator, self.data = separator or hint[1].decode(), self.data[hint.end() - 1 :]
-        self.separator = _BY_NAME.get(separator, separator) if separator else self._sniffed()
+        self.separator = (
+            _BY_NAME.get(separator, separator) if separator else self._sniffed(source.suffix)
+        )
         if len(self.separator.encode()) != 1 or self.separator in '"\r\n':
             raise InputError(f"the separator must be one ASCII character or tab, not {separator!r}")
 
-    def _sniffed(self) -> str:
+    def _sniffed(self, suffix: str) -> str:
         import clevercsv
 
         comments = _LEADING_COMMENTS.match(self.data)
         body = lines_of(self.data, comments.end() if comments else 0)
-        # The time that sniffing takes grows with the sample, and a wide table's lines are long.
-        lines = [line.strip("\n ")[:2000] for line in islice(filter(str.strip, body), 60)]
+        # What is in quotes says nothing, and a wide table's long lines would only cost time.
+        text = _QUOTED.sub("x", "".join(islice(filter(str.strip, body), 60)))
+        lines = [line.strip(" ")[:2000] for line in text.rstrip("\n").split("\n")]
         sample = "\n".join(lines[:12] if sum(map(len, lines)) > 24_000 else lines)
-        dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS) if sample else None
-        if dialect is not None and dialect.delimiter:
-            return str(dialect.delimiter)
+        if not any(mark in sample for mark in SEPARATORS):
+            enough = all if suffix in (".csv", ".tsv") else any
+            return SPACES if enough(" " in line for line in lines) else ","
+        if _SPACED_NUMBERS.fullmatch(sample):
+            return SPACES
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS)
         # Where the sniffer sees a tie, as in a ragged list, the commonest separator is the one.
-        if any(mark in sample for mark in SEPARATORS):
-            return max(SEPARATORS, key=sample.count)
-        return SPACES if 2 * sum(" " in line for line in lines) > len(lines) else ","
+        return str((dialect and dialect.delimiter) or max(SEPARATORS, key=sample.count))
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         lines: Iterable[str] = lines_of(self.data)

@@ -37,7 +37,7 @@ def sheet_rows(source: Source, sheet: str | int | None) -> tuple[str, dict[int, 
             _check_size(source)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         title = _choose(book, sheet, source.name)
-        rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        rows = _sheet(book, title).to_python(skip_empty_area=False)
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
         raise InputError(
             f"{source.name} is not a workbook, or is damaged, cut off or locked: {error}"
@@ -75,6 +75,10 @@ def read_workbook(source: Source, options: Options) -> Reading:
     return Reading(pd.DataFrame({layout.names[at]: typed[at] for at in columns}), place, notes)
 
 
+def _sheet(book: Any, title: str) -> Any:
+    return book.get_sheet_by_name(title, load_merged_cells=False)
+
+
 def _choose(book: Any, sheet: str | int | None, name: str) -> str:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -90,7 +94,7 @@ def _choose(book: Any, sheet: str | int | None, name: str) -> str:
     ]
     if len(shown) > 1:
         # An empty sheet, or a single column of remarks, is no rival to a table.
-        sheets = map(book.get_sheet_by_name, shown)
+        sheets = (_sheet(book, title) for title in shown)
         ranks = {
             each.name: (each.height > 0) + (min(each.height, each.width) > 1) for each in sheets
         }
