@@ -1,0 +1,144 @@
+"""From a hypergraph, listed or stated by rules, to its profiles."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from hedgerow.core.congruence import CongruenceHypergraph
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.ids import id_order, plain, sort_key
+from hedgerow.errors import InputError
+from hedgerow.metric.contained import count_contained
+from hedgerow.metric.profile import Feature, Profiles
+from hedgerow.metric.rows import Rows, distinct, gather, offsets_of
+
+COUNTINGS = ("contained", "incident")
+
+
+def profiles(H: Any, counting: str = "contained") -> Profiles:
+    """Count, for each node, hyperedges by size and property.
+
+    Args:
+        H: A hypergraph: ours, a congruence hypergraph, XGI's or HyperNetX's.
+        counting: "contained" counts the hyperedges wholly inside the node's neighbourhood, as the
+            paper does; "incident" counts those that contain the node.
+
+    >>> P = profiles(Hypergraph([[1, 2], [2, 3], [1, 3], [3, 4]]))
+    >>> P.counts(1), P.distance(1, 4), P.classes()
+    ({(2, None): 3}, 2, [[1, 2], [3], [4]])
+    """
+    check_counting(counting)
+    graph = any_hypergraph(H)
+    if isinstance(graph, CongruenceHypergraph):
+        return _closed_form(graph, counting)
+    features, edge_columns = _features(graph)
+    if counting == "contained":
+        rows, row_of = count_contained(graph, edge_columns, len(features))
+    else:
+        cells = graph.members, np.repeat(edge_columns, graph.sizes)
+        ones = np.ones(len(graph.members), np.int64)
+        rows, row_of = distinct(sparse.csr_array((ones, cells), (len(graph.nodes), len(features))))
+    return Profiles.from_rows(graph.nodes, counting, features, rows, row_of)
+
+
+def check_counting(counting: str) -> None:
+    """Refuse an unknown way of counting."""
+    if counting not in COUNTINGS:
+        raise InputError(f"counting must be 'contained' or 'incident', not {counting!r}")
+
+
+def as_profiles(source: Any, counting: str = "contained") -> Profiles:
+    """Profiles as they are, or those of a hypergraph."""
+    return source if isinstance(source, Profiles) else profiles(source, counting)
+
+
+def any_hypergraph(source: Any) -> Hypergraph | CongruenceHypergraph:
+    """One of our two kinds of hypergraph, or an error that says how to get one."""
+    if isinstance(source, Hypergraph | CongruenceHypergraph):
+        return source
+    from hedgerow.io import as_hypergraph
+
+    graph = as_hypergraph(source)
+    if graph is None:
+        raise InputError(
+            f"expected a hypergraph, not a {type(source).__name__}; make one with "
+            "Hypergraph(edges), read(path) or build_hypergraph(table)"
+        )
+    return graph
+
+
+def neighbourhood(H: Any, node: Hashable) -> list[Hashable]:
+    """A node and every node that shares a hyperedge with it, in the order of `H.nodes`."""
+    graph = any_hypergraph(H)
+    at = _position(graph, node)
+    if isinstance(graph, CongruenceHypergraph):
+        inside = (graph.neighbourhood_sizes(graph.atom_of[at]) == graph.atom_sizes)[graph.atom_of]
+    else:
+        edges = np.searchsorted(graph.offsets, np.flatnonzero(graph.members == at), "right") - 1
+        inside = np.zeros(len(graph.nodes), bool)
+        inside[graph.members[gather(graph.offsets, edges)[1]]] = True
+    inside[at] = True
+    return [graph.nodes[position] for position in np.flatnonzero(inside)]
+
+
+def subhypergraph(H: Any, nodes: Iterable[Any]) -> Hypergraph | CongruenceHypergraph:
+    """Some of the nodes, with the hyperedges that lie wholly among them."""
+    graph = any_hypergraph(H)
+    if isinstance(graph, CongruenceHypergraph):
+        return graph.restrict(dict.fromkeys(nodes))
+    kept = list(dict.fromkeys(_position(graph, node) for node in nodes))
+    moved = np.full(len(graph.nodes), -1)
+    moved[kept] = np.arange(len(kept))
+    edges = np.flatnonzero(graph.incidence() @ (moved < 0) == 0)
+    offsets, entries = gather(graph.offsets, edges)
+    return Hypergraph.from_arrays(
+        [graph.nodes[at] for at in kept],
+        offsets,
+        moved[graph.members[entries]],
+        graph.weights[edges],
+        [graph.properties[edge] for edge in edges],
+    )
+
+
+def _position(graph: Hypergraph | CongruenceHypergraph, node: Hashable) -> int:
+    if node not in graph.positions:
+        raise InputError(f"there is no node {plain(node)!r}")
+    return graph.positions[node]
+
+
+def _features(graph: Hypergraph) -> tuple[list[Feature], np.ndarray]:
+    """The sorted (size, property) pairs that occur, and each hyperedge's place among them."""
+    values = list(dict.fromkeys(graph.properties))
+    values = [values[at] for at in id_order(values)]
+    keys = graph.sizes * len(values)
+    if len(values) > 1:
+        code = {value: at for at, value in enumerate(values)}
+        keys += np.fromiter(map(code.__getitem__, graph.properties), np.int64, len(keys))
+    # Empty hyperedges lie in every neighbourhood, and are not counted.
+    used = np.sort(pd.unique(keys[graph.sizes > 0]))
+    features = [(key // len(values), values[key % len(values)]) for key in used.tolist()]
+    return features, np.searchsorted(used, keys).astype(np.int32)
+
+
+def _closed_form(graph: CongruenceHypergraph, counting: str) -> Profiles:
+    kinds: dict[frozenset[tuple[Feature, int]], int] = {}
+    kind_of = np.empty(len(graph.atom_sizes), np.int64)
+    for atom in range(len(kind_of)):
+        if counting == "contained":
+            counts = graph.counts_inside(graph.neighbourhood_sizes(atom))
+        else:
+            counts = graph.counts_at(atom)
+        kind_of[atom] = kinds.setdefault(frozenset(counts.items()), len(kinds))
+    features = sorted(graph.counts_inside(graph.atom_sizes), key=lambda f: (f[0], sort_key(f[1])))
+    column = {feature: at for at, feature in enumerate(features)}
+    cells = [cell for kind in kinds for cell in sorted((column[f], n) for f, n in kind)]
+    rows = Rows(
+        offsets_of([len(kind) for kind in kinds]),
+        np.array([at for at, _ in cells], np.int32),
+        np.array([count for _, count in cells], object),
+    )
+    order = np.argsort(graph.values, kind="stable")
+    return Profiles.from_rows(graph.nodes, counting, features, rows, kind_of[graph.atom_of], order)

@@ -1,0 +1,224 @@
+"""The profiles of a hypergraph's nodes, and the exact metric on them."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from hedgerow.core.ids import id_order, plain
+from hedgerow.errors import InputError, LimitError
+from hedgerow.metric.distances import distance_matrix
+from hedgerow.metric.rows import Rows, offsets_of
+
+Feature = tuple[int, Hashable]
+
+MAX_MATRIX_CELLS = 100_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Profiles:
+    """Counts of hyperedges by size and property, stored once for each class of equal nodes.
+
+    Made by `profiles`. Classes are numbered from 0 in the order of their smallest ids.
+
+    Attributes:
+        nodes: The node ids, in the hypergraph's order.
+        counting: "contained" or "incident".
+        features: The (size, property) of each column, sorted.
+        rows: The counts, one sparse row a class.
+        class_of: The class of each node.
+        order: The positions of the nodes, sorted by id.
+    """
+
+    nodes: Sequence[Hashable]
+    counting: str
+    features: tuple[Feature, ...]
+    rows: Rows
+    class_of: np.ndarray
+    order: np.ndarray
+
+    @classmethod
+    def from_rows(
+        cls,
+        nodes: Sequence[Hashable],
+        counting: str,
+        features: Iterable[Feature],
+        rows: Rows,
+        row_of: np.ndarray,
+        order: np.ndarray | None = None,
+    ) -> "Profiles":
+        """Number the classes, given distinct rows and the row of each node."""
+        order = id_order(nodes) if order is None else order
+        used = pd.unique(row_of[order])
+        number = np.zeros(len(rows.offsets) - 1, np.int64)
+        number[used] = np.arange(len(used))
+        rows, class_of = rows.take(used), number[row_of]
+        # No distance, nor any step toward one, passes twice the largest total.
+        if rows.values.dtype == object and rows.totals().max(initial=0) < 2**61:
+            rows = rows._replace(values=rows.values.astype(np.int64))
+        class_of.flags.writeable = False
+        return cls(nodes, counting, tuple(features), rows, class_of, order)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Profiles ({self.counting}): {len(self.nodes):,} nodes, {self.n_classes:,} classes>"
+        )
+
+    @property
+    def n_classes(self) -> int:
+        """The number of distinct profiles."""
+        return len(self.rows.offsets) - 1
+
+    @property
+    def class_sizes(self) -> np.ndarray:
+        """The number of nodes in each class."""
+        return np.bincount(self.class_of, minlength=self.n_classes)
+
+    @property
+    def representatives(self) -> list[Hashable]:
+        """The smallest id in each class."""
+        offsets, positions = self._by_class
+        return self._ids(positions[offsets[:-1]])
+
+    @cached_property
+    def positions(self) -> Mapping[Hashable, int]:
+        """The position of each id in `nodes`."""
+        return {node: at for at, node in enumerate(self.nodes)}
+
+    def position(self, node: Hashable) -> int:
+        """The position of a node, or an error that names it."""
+        try:
+            return self.positions[node]
+        except (KeyError, TypeError):
+            raise InputError(f"there is no node {plain(node)!r}") from None
+
+    def counts(self, node: Hashable) -> dict[Feature, int]:
+        """A node's profile, `{(size, property): count}`, with zeros left out."""
+        return self.class_counts(self.class_of[self.position(node)])
+
+    def class_counts(self, index: int) -> dict[Feature, int]:
+        """The profile of a class."""
+        _, columns, values = self._chosen([index])
+        return {self.features[at]: n for at, n in zip(columns, values.tolist(), strict=True)}
+
+    def distance(self, a: Hashable, b: Hashable) -> int:
+        """The exact L1 distance between two nodes' profiles."""
+        one, other = self.counts(a), self.counts(b)
+        return sum(abs(one.get(key, 0) - other.get(key, 0)) for key in one | other)
+
+    def classes(self) -> list[list[Hashable]]:
+        """The ids in each class, sorted."""
+        return [self.members(index) for index in range(self.n_classes)]
+
+    def members(self, index: int) -> list[Hashable]:
+        """The ids in one class, sorted."""
+        offsets, positions = self._by_class
+        return self._ids(positions[offsets[index] : offsets[index + 1]])
+
+    def z_set(self, node: Hashable) -> list[Hashable]:
+        """The other nodes at distance 0 from a node: the paper's Z."""
+        return [at for at in self.members(self.class_of[self.position(node)]) if at != node]
+
+    def class_distances(self, classes: Any = None, others: Any = None) -> np.ndarray:
+        """Exact distances from `classes` (by default all) to `others` (by default the same).
+
+        The matrix is int64 where that is safe, and holds Python integers otherwise.
+        """
+        left = self._chosen(classes)
+        right = left if others is None else self._chosen(others)
+        _check_cells(len(left.offsets) - 1, len(right.offsets) - 1)
+        return distance_matrix(left, right, len(self.features))
+
+    def distance_matrix(self, nodes: Iterable[Hashable] | None = None) -> np.ndarray:
+        """Exact distances between the given nodes, by default all."""
+        chosen = self.class_of if nodes is None else self.class_of[[*map(self.position, nodes)]]
+        _check_cells(len(chosen), len(chosen))
+        classes, inverse = np.unique(chosen, return_inverse=True)
+        return self.class_distances(classes)[np.ix_(inverse, inverse)]
+
+    def restrict(self, nodes: Iterable[Hashable]) -> "Profiles":
+        """The subspace of some nodes: their profiles stay as they are."""
+        kept = list(dict.fromkeys(map(self.position, nodes)))
+        ids = tuple(self.nodes[at] for at in kept)
+        return self.from_rows(ids, self.counting, self.features, self.rows, self.class_of[kept])
+
+    def to_matrix(self) -> sparse.csr_array | np.ndarray:
+        """The counts, nodes by `features`: sparse int64, or dense Python integers past that."""
+        rows, shape = self.rows.take(self.class_of), (len(self.nodes), len(self.features))
+        if rows.values.dtype == object:
+            return rows.dense(shape[1])
+        return sparse.csr_array((rows.values, rows.columns, rows.offsets), shape)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a node: `node`, `class`."""
+        return pd.DataFrame({"node": id_index(self.nodes), "class": self.class_of})
+
+    def class_frame(self) -> pd.DataFrame:
+        """One row a class: `representative`, `size` and `total`, the sum of its counts."""
+        totals = self.rows.totals()
+        columns = {
+            "representative": id_index(self.representatives),
+            "size": self.class_sizes,
+            "total": pd.Series(totals, dtype=totals.dtype),
+        }
+        return pd.DataFrame(columns).rename_axis("class")
+
+    def to_dict(self, distances: bool = False) -> dict[str, Any]:
+        """The classes, ready for JSON. Integers past 2^53 are decimal strings."""
+        classes = [
+            {
+                "nodes": [json_value(node) for node in self.members(index)],
+                "counts": [
+                    {"size": size, "property": json_value(value), "count": json_value(count)}
+                    for (size, value), count in self.class_counts(index).items()
+                ],
+            }
+            for index in range(self.n_classes)
+        ]
+        result = {"counting": self.counting, "classes": classes}
+        if distances:
+            result["distances"] = [[*map(json_value, row)] for row in self.class_distances()]
+        return result
+
+    @cached_property
+    def _by_class(self) -> tuple[np.ndarray, np.ndarray]:
+        grouped = np.argsort(self.class_of[self.order], kind="stable")
+        return offsets_of(self.class_sizes), self.order[grouped]
+
+    def _ids(self, positions: np.ndarray) -> list[Hashable]:
+        return [self.nodes[at] for at in positions.tolist()]
+
+    def _chosen(self, classes: Any) -> Rows:
+        if classes is None:
+            return self.rows
+        indices = np.asarray(classes, np.int64)
+        for index in indices[(indices < 0) | (indices >= self.n_classes)][:1]:
+            raise InputError(f"there is no class {index}: there are {self.n_classes}, from 0")
+        return self.rows.take(indices)
+
+
+def id_index(ids: Iterable[Hashable], name: str | None = None) -> pd.Index:
+    """Ids as an index that keeps each as it is: no tuple is split, no integer made a float."""
+    values = list(ids)
+    uniform = len(set(map(type, values))) == 1
+    return pd.Index(values, dtype=None if uniform else object, name=name, tupleize_cols=False)
+
+
+def json_value(value: Any) -> Any:
+    """A value that every JSON reader takes unrounded: otherwise, its text."""
+    value = plain(value)
+    if isinstance(value, int | float):
+        return value if abs(value) <= 2**53 else str(value)
+    return value if value is None else str(value)
+
+
+def _check_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_MATRIX_CELLS:
+        raise LimitError(
+            f"a {rows:,} x {columns:,} distance matrix is past the limit of "
+            f"{MAX_MATRIX_CELLS:,} cells; choose some of the classes or nodes"
+        )
