@@ -1,0 +1,78 @@
+"""A barcode, and its views."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from hedgerow.errors import InputError
+from hedgerow.metric.profile import json_value
+
+Bar = tuple[float, float]
+
+
+@dataclass(frozen=True, repr=False)
+class Barcode:
+    """The bars of a Vietoris-Rips filtration, with ends that are distances, unrounded.
+
+    Attributes:
+        bars: For each dimension from 0, its sorted (birth, death) pairs.
+        n_classes: The number of distinct points.
+        cutoff: The largest distance looked at, if one was set. A bar still alive there has death
+            `math.inf`.
+        landmarks: The nodes that dimensions above 0 ran on, or None if they ran on every class.
+        error_bound: A bound on the bottleneck distance from the true bars above dimension 0:
+            twice the greatest distance from a class to its nearest landmark. 0 when exact.
+    """
+
+    bars: tuple[tuple[Bar, ...], ...]
+    n_classes: int
+    cutoff: float | None = None
+    landmarks: tuple[Hashable, ...] | None = None
+    error_bound: int = 0
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{len(bars):,} in H{at}" for at, bars in enumerate(self.bars))
+        cut = f", cut off at {self.cutoff}" if self.cut_off else ""
+        error = f", within {self.error_bound:,} above H0" if self.landmarks else ""
+        return f"<Barcode: {counts}{cut}{error}>"
+
+    @property
+    def max_dimension(self) -> int:
+        """The highest dimension computed."""
+        return len(self.bars) - 1
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether the filtration was stopped, so that an endless bar may yet die."""
+        return self.cutoff is not None
+
+    def intervals(self, dimension: int) -> list[Bar]:
+        """The sorted (birth, death) pairs of a dimension; `math.inf` for no death."""
+        if dimension not in range(len(self.bars)):
+            raise InputError(
+                f"this barcode has dimensions 0 to {self.max_dimension}, not {dimension!r}; "
+                "max_dimension sets the highest"
+            )
+        return list(self.bars[dimension])
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a bar: `dimension`, `birth`, `death`. The ends stay Python numbers."""
+        rows = [(at, *bar) for at, bars in enumerate(self.bars) for bar in bars]
+        frame = pd.DataFrame(rows, columns=["dimension", "birth", "death"], dtype=object)
+        return frame.astype({"dimension": int})
+
+    def to_dict(self) -> dict[str, Any]:
+        """The barcode, ready for JSON. No death is null; ends past 2^53 are decimal strings."""
+        return {
+            "bars": [
+                [[None if end == math.inf else json_value(end) for end in bar] for bar in bars]
+                for bars in self.bars
+            ],
+            "classes": self.n_classes,
+            "cutoff": json_value(self.cutoff),
+            "landmarks": self.landmarks and [json_value(node) for node in self.landmarks],
+            "error_bound": json_value(self.error_bound),
+        }
