@@ -1,0 +1,95 @@
+"""The paper's votes as a scikit-learn classifier."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+
+from hedgerow.errors import InputError
+from hedgerow.metric.rows import Rows, offsets_of
+from hedgerow.prediction.knn import check_k, vote_shares
+from hedgerow.prediction.known import number_labels, winners
+
+
+class ProfileClassifier(ClassifierMixin, BaseEstimator):
+    """kNN_all or kNN_1 under the L1 distance, on rows such as those of `Profiles.to_matrix()`.
+
+    Whole numbers of any size are compared exactly. Other values must not be negative.
+
+    Args:
+        k: How many distinct distances vote.
+        method: "knn_all" lets every training row at those distances vote, and "knn_one" one
+            drawn at each.
+        random_state: The seed of those draws.
+    """
+
+    def __init__(self, k: int = 5, method: str = "knn_all", random_state: int | None = 0) -> None:
+        self.k = k
+        self.method = method
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> "ProfileClassifier":
+        """Remember the distinct rows and their labels."""
+        check_k(self.k)
+        if self.method not in ("knn_all", "knn_one"):
+            raise InputError(f"method must be 'knn_all' or 'knn_one', not {self.method!r}")
+        checked, y = validate_data(self, X, y, accept_sparse="csr")
+        check_classification_targets(y)
+        self.rows_, row_of = self._distinct(X, checked)
+        self.classes_ = np.unique(y)
+        known, names = number_labels(row_of, y.tolist())
+        self.tally_ = known.tally(row_of.max() + 1)
+        self.class_of_code_ = np.array([self.classes_.tolist().index(name) for name in names])
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's share of the votes. The winner of a tie leads by 1e-12."""
+        check_is_fitted(self)
+        queries, query_of = self._distinct(
+            X, validate_data(self, X, accept_sparse="csr", reset=False)
+        )
+        kind = np.result_type(queries.values, self.rows_.values)
+        queries, rows = (r._replace(values=r.values.astype(kind)) for r in (queries, self.rows_))
+        random = np.random.default_rng(self.random_state) if self.method == "knn_one" else None
+        width = self.n_features_in_
+        shares = vote_shares(queries, query_of, rows, self.tally_, width, self.k, random)
+        shares[np.arange(len(shares)), winners(shares)] += 1e-12
+        return (shares / shares.sum(axis=1, keepdims=True))[:, np.argsort(self.class_of_code_)]
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class with the most votes. A tie goes as in `predict_labels`."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def _distinct(self, given: Any, checked: Any) -> tuple[Rows, np.ndarray]:
+        """The distinct rows in sorted order, and which of them each row is."""
+        check_non_negative(checked, type(self).__name__)
+        matrix = sparse.csr_array(checked, copy=True)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        values = matrix.data
+        if not sparse.issparse(given) and np.asarray(given).dtype == object:
+            values = np.asarray(given)[matrix.nonzero()]  # Validation made floats of them.
+        whole = not np.mod(matrix.data.astype(float), 1).any()
+        cells = list(
+            zip(matrix.indices.tolist(), map(int if whole else float, values), strict=True)
+        )
+        rows = [tuple(cells[start:stop]) for start, stop in pairwise(matrix.indptr)]
+        number = {row: at for at, row in enumerate(sorted(set(rows)))}
+        small = all(sum(value for _, value in row) < 2**61 for row in number)
+        kind = float if not whole else np.int64 if small else object
+        distinct = Rows(
+            offsets_of([len(row) for row in number]),
+            np.array([column for row in number for column, _ in row], np.int32),
+            np.array([value for row in number for _, value in row], kind),
+        )
+        return distinct, np.array([number[row] for row in rows])

@@ -1,0 +1,39 @@
+"""Profiles made of labels: whom a node shares its hyperedges with."""
+
+import numpy as np
+
+from hedgerow.prediction.known import Edges, Known
+
+
+def label_profiles(edges: Edges, known: Known) -> np.ndarray:
+    """For each node, the label shares of the other members of its hyperedges, averaged.
+
+    A node's own label never enters its own row. A node that meets no labelled one gets zeros.
+    """
+    incidence, weights = edges
+    own = known.tally(incidence.shape[1]).toarray()
+    in_edge = incidence @ own
+    labelled = in_edge.sum(axis=1)
+    shares = incidence.T @ (in_edge * (weights / np.maximum(labelled, 1))[:, None])
+    # A labelled node sees each of its hyperedges with one label fewer.
+    each = np.where(labelled > 1, weights / np.maximum(labelled - 1, 1), 0)
+    around = incidence.T.tocsr()[known.sites]
+    shares[known.sites] = around @ (in_edge * each[:, None])
+    # Summed afresh, since taking the own label off afterwards would leave its trace in rounding.
+    node = np.repeat(np.arange(len(known)), np.diff(around.indptr))
+    alike = (in_edge[around.indices, known.codes[node]] - 1) * each[around.indices]
+    shares[known.sites, known.codes] = np.bincount(node, alike, len(known))
+    totals = shares.sum(axis=1, keepdims=True)
+    return shares / np.where(totals > 0, totals, 1)
+
+
+def company_features(edges: Edges, known: Known) -> np.ndarray:
+    """Standardised columns: roots of the label shares, log degree and mean log hyperedge size."""
+    incidence, weights = edges
+    degrees = incidence.T @ np.ones(len(weights))
+    sizes = incidence.T @ np.log(np.diff(incidence.indptr)) / np.maximum(degrees, 1)
+    shares = label_profiles(edges, known)
+    features = np.column_stack([np.sqrt(shares), np.log1p(degrees), sizes])
+    features -= features.mean(axis=0)
+    features /= np.maximum(features.std(axis=0), 1e-6)
+    return features

@@ -1,0 +1,74 @@
+"""Repeated hold-out evaluation, always beside the majority baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.errors import InputError
+from hedgerow.parallel import report_progress
+from hedgerow.prediction.known import winners
+from hedgerow.prediction.selection import resolve
+from hedgerow.prediction.task import as_task
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Accuracies on hidden labels.
+
+    Attributes:
+        accuracy: One row a repeat and one column a method, with "majority" last.
+        hidden, k, counting, seed: The options used.
+    """
+
+    accuracy: pd.DataFrame
+    hidden: float
+    k: int
+    counting: str
+    seed: int
+
+    def summary(self) -> pd.DataFrame:
+        """One row a method: the mean `accuracy`, and its standard `deviation` over repeats."""
+        columns = {"accuracy": self.accuracy.mean(), "deviation": self.accuracy.std()}
+        return pd.DataFrame(columns).rename_axis("method")
+
+
+def evaluate(
+    H: Any,
+    labels: Any = None,
+    methods: str | Sequence[str] = "auto",
+    hidden: float = 0.3,
+    repeats: int = 10,
+    k: int = 5,
+    counting: str = "contained",
+    seed: int = 0,
+) -> Evaluation:
+    """Hide a random share of the known labels, predict them from the rest, and repeat.
+
+    "auto" makes its choice anew in each repeat, from the labels that are left. The other
+    arguments are those of `predict_labels`.
+    """
+    if not 0 < hidden < 1:
+        raise InputError(f"hidden must lie between 0 and 1, not {hidden!r}")
+    if not isinstance(repeats, Integral) or repeats < 1:
+        raise InputError(f"repeats must be an integer of at least 1, not {repeats!r}")
+    task = as_task(H, labels, k, counting, seed)
+    methods = [methods] if isinstance(methods, str) else list(methods)
+    for method in methods:
+        task.check(method)
+    known, random, rows = task.known, np.random.default_rng(seed), []
+    if len(known) < 2:
+        raise InputError("an evaluation needs at least two labelled nodes")
+    count = min(max(round(hidden * len(known)), 1), len(known) - 1)
+    for repeat in range(repeats):
+        held = random.permutation(len(known)) < count
+        training, truth = known[~held], known.codes[held]
+        used = {method: resolve(task, training, method) for method in methods}
+        shares = task.shares(list(used.values()), training, known.sites[held])
+        row = {method: (winners(shares[used[method]]) == truth).mean() for method in methods}
+        rows.append(row | {"majority": (truth == training.prior.argmax()).mean()})
+        report_progress("Evaluating", repeat + 1, repeats)
+    return Evaluation(pd.DataFrame(rows).rename_axis("repeat"), hidden, k, task.counting, seed)
