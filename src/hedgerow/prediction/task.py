@@ -135,9 +135,7 @@ class HypergraphTask(Task):
         self.source = source
         if isinstance(source, Hypergraph):
             self.kind, self.tried = "a hypergraph", ("propagation", "label_profiles", "knn_all")
-            if isinstance(source, Table) and isinstance(labels, str):
-        labels = node_labels(source, labels)
-    if labels is None or isinstance(labels, str):
+            if labels is None or isinstance(labels, str):
                 from hedgerow.io import node_labels
 
                 labels = node_labels(source, labels or "label")
