@@ -26,7 +26,7 @@ def test_a_float_array_is_not_copied():
 
 
 def test_nested_lists_of_mixed_types():
-    table = as_table([[1, "a", None], [2.5, "b", 3], ["?", "a ", 4]])
+    table = as_table([[1, "a", None], [2.5, "b", 3], ["?", "A ", 4]])
     assert list(table.uses.values()) == ["numeric", "categorical", "numeric"]
     assert table.features[1].cat.codes.tolist() == [0, 1, 0]
 

@@ -86,6 +86,12 @@ def test_notes(saved):
     assert starts == ["1 repeated member", "1 repeated hyperedge", "1 isolated node"]
 
 
+def test_hashtags_are_not_comments(saved):
+    H = load(saved("# posts\n#a,#b,#c\n#A\n#b,#d\n"))
+    assert H.edges == [("#a", "#b", "#c"), ("#A",), ("#b", "#d")]
+    assert "'#a' and '#A'" in H.annotations.notes[0]
+
+
 def test_incidence_table(saved):
     content = (
         "Node;Edge;Weight;property;role\n007;a;2,5;x;p\n7;b;1;y;q\n7;a;2,5;x;r\n9;;;;\n;c;3;;\n"

@@ -26,6 +26,7 @@ def test_column():
     [
         "node,label\n1,NA\n2,\n007,b\n'=x,b\n",
         "1,NA\n007,b\n=x,b\n",
+        "node,label\n1.0,NA\n007,b\n=x,b\n",
         "Known labels\n\nPerson;Party\n1;NA\n2;?\n007; b\n=x;b\n1;NA\n",
         "confidence,label,node\n1,NA,1\n1,b,007\n1,b,=x\n",
         "1 NA\n007 b\n=x b\n",

@@ -75,6 +75,8 @@ SPELLINGS = {
     "spreadsheet title": "Survey,,,,,\n,,,,,\nExported,2024-05-01,,,,\n" + CLEAN,
     "comments": "# made by a script\n# on a Monday\n" + CLEAN,
     "column groups": ",body,money,,,\n" + CLEAN,
+    "units": CLEAN.replace("a1", ",m,(EUR),-,,\na1"),
+    "accent as two characters": CLEAN.replace("é", "e\u0301"),
     "blank rows": "\n" + CLEAN.replace("a3", "\n  \n,,,,,\na3") + ",,,,,\n\n",
     "totals": CLEAN + "Total,4.38,1258407.75,1.625,,\n",
     "padding": CLEAN.replace(",", " , "),
@@ -237,6 +239,10 @@ class TestFarDownTheFile:
     def test_too_many_cells(self, late):
         with pytest.raises(InputError, match="line 302: there are 3 cells"):
             read_table(late("1,2", "3,4,5\n"))
+
+    def test_too_many_cells_where_the_parser_starts_a_new_piece(self, saved):
+        with pytest.raises(InputError, match="line 262146: there are 3 cells"):
+            read_table(saved("a,b\n" + "1,2\n" * 2**18 + "3,4,5\n6,7\n"))
 
     def test_blank_extra_cells(self, late):
         assert read_table(late("1,2", "3,4,,\n")).iloc[-1].tolist() == [3, 4]

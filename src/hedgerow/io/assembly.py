@@ -27,6 +27,15 @@ def number(listed: Iterable[Hashable], used: Sequence[Hashable]) -> tuple[list[A
     return ids, np.fromiter(map(positions.__getitem__, used), np.int64, len(used))
 
 
+def lookalikes(nodes: Sequence[Hashable]) -> tuple[str, ...]:
+    """A note if typed ids differ only in letter case: that may be a slip, or may be meant."""
+    seen: dict[str, Hashable] = {}
+    for node in nodes:
+        if isinstance(node, str) and (twin := seen.setdefault(node.casefold(), node)) != node:
+            return (f"Ids that differ only in case, such as {twin!r} and {node!r}, are two nodes.",)
+    return ()
+
+
 def edge_of_each(sizes: Any) -> np.ndarray:
     """For members listed hyperedge by hyperedge, the position of each one's hyperedge."""
     return np.repeat(np.arange(len(sizes)), np.asarray(sizes, np.int64))
@@ -62,9 +71,8 @@ def assemble(
 
     repeats = len(pairs) - len(firsts)
     if repeats and annotations.incidences:  # To be both a head and a tail is no repeat.
-        repeats = len(pairs) - len(
-            set(zip(pairs.tolist(), annotations.incidences.directions, strict=True))
-        )
+        heads = np.array(annotations.incidences.directions, object) == "head"
+        repeats = len(pairs) - _count_distinct(2 * pairs + heads)
     isolated = np.count_nonzero(np.bincount(members, minlength=len(nodes)) == 0)
     counts: list[tuple[Any, str, str]] = [
         (repeats, "repeated member", "within a hyperedge counted once"),
@@ -89,7 +97,11 @@ def _repeated_edges(offsets: np.ndarray, members: np.ndarray, node_count: int) -
     tags = np.random.default_rng(0).integers(2**64, size=node_count, dtype=np.uint64)
     sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(tags[members])])
     keys = np.diff(sums[offsets])[np.diff(offsets) > 0]
-    return len(keys) - len(np.unique(keys))
+    return len(keys) - _count_distinct(keys)
+
+
+def _count_distinct(keys: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(keys)))) + bool(len(keys))
 
 
 def _unused_by_analyses(annotations: Annotations) -> list[str]:

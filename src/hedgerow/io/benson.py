@@ -101,7 +101,8 @@ def _files(folder: Path, encoding: str | None) -> dict[str, Source]:
 
 def _structure(files: dict[str, Source], folder: Path) -> tuple[Any, np.ndarray]:
     if "hyperedges" in files:
-        lines = split_lines(files["hyperedges"])
+        if not (lines := split_lines(files["hyperedges"])):
+            raise InputError(f"{files['hyperedges'].name} is empty")
         return [len(words) for _, words in lines], parse_members(lines, files["hyperedges"].name)
     if "nverts" not in files or "simplices" not in files:
         raise InputError(

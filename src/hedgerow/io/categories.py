@@ -20,7 +20,7 @@ def as_categories(cells: Cells, notes: list[str], keep_case: bool = False) -> pd
         return pd.Categorical.from_codes(codes, pd.Index([whole(x) for x in distinct.tolist()]))
     counts = np.bincount(cells.codes, minlength=len(cells.values)).tolist()
     values = [whole(value) for value in cells.values]
-    keys = [_key(value, keep_case) for value in values]
+    keys = [category_key(value, keep_case) for value in values]
     spellings: dict[Hashable, dict[Hashable, int]] = {}
     for key, value, count in zip(keys, values, counts, strict=True):
         if value not in UNKNOWN:
@@ -40,7 +40,8 @@ def as_categories(cells: Cells, notes: list[str], keep_case: bool = False) -> pd
     return pd.Categorical.from_codes(codes, pd.Index(names))
 
 
-def _key(value: Hashable, keep_case: bool) -> Hashable:
+def category_key(value: Hashable, keep_case: bool = False) -> Hashable:
+    """What all the spellings of a category have in common."""
     if not isinstance(value, str):
         return value
-    return unicodedata.normalize("NFC", value) if keep_case else folded(value)
+    return unicodedata.normalize("NFC", value) if keep_case else folded(value).removesuffix(".")

@@ -1,6 +1,7 @@
 """A column of typed-in cells, held as its distinct values so that each is looked at once."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
@@ -39,8 +40,8 @@ def escaped(text: str) -> str:
 
 
 def unescaped(text: str) -> str:
-    """A cell of a file without its padding, and without the apostrophe of `escaped`."""
-    text = text.strip()
+    """A cell of a file without padding or the apostrophe of `escaped`, its accents composed."""
+    text = unicodedata.normalize("NFC", text.strip())
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 

@@ -9,13 +9,13 @@ import pandas as pd
 from hedgerow.core.ids import plain
 from hedgerow.core.table import Table
 from hedgerow.errors import InputError
-from hedgerow.io.categories import as_categories
+from hedgerow.io.categories import as_categories, category_key
 from hedgerow.io.cells import UNKNOWN, Cells, Place, whole
 from hedgerow.io.dates import as_days
 from hedgerow.io.frames import as_frame
 from hedgerow.io.names import find_name, is_named_id, is_unnamed, several, suggests_id
 from hedgerow.io.numbers import NumberColumn, is_number
-from hedgerow.io.reading import Options, Reading, typed_columns
+from hedgerow.io.reading import Options, Reading, joined, typed_columns
 
 
 def as_table(
@@ -171,13 +171,21 @@ def _convert(
         cells = text[at]
         if values.dtype != object:
             converted[at] = values
-        elif 1 < len(frame) == len(set(cells.values) - UNKNOWN):
+        elif _names_each_row(cells):
             converted[at] = cells
         else:
             converted[at] = _padded_numbers(cells)
             if converted[at] is None:
                 converted[at] = as_categories(cells, notes)
     return converted
+
+
+def _names_each_row(cells: Cells) -> bool:
+    if not 1 < len(cells.codes) == len(set(cells.values) - UNKNOWN):
+        return False
+    # In a short table, `red` and `Red` are more likely one colour than two ids.
+    some = cells.values[:1000]
+    return len({category_key(value) for value in some}) > 0.9 * len(some)
 
 
 def _padded_numbers(cells: Cells) -> np.ndarray | None:
@@ -216,7 +224,7 @@ def _features(
             converted[at] = column = column.astype(np.float64)
             (uses[at],) = _numeric_uses(column[:, None], frame.columns[at : at + 1], place)
     if converted:
-        features = pd.concat([features, pd.DataFrame(converted)], axis=1)[kept]
+        features = joined(features, converted)
     features.columns = frame.columns[kept]
     return features
 

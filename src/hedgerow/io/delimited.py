@@ -34,7 +34,7 @@ def read_delimited(records: Records, options: Options) -> Reading:
     text = {at for at, cells in enumerate(samples) if not all(map(is_plain, cells))}
     text |= {at for at, part in parts.items() if part == "text" or not any(samples[at : at + 1])}
 
-    frame = body.parse(decimal, text)
+    frame = body.parse(decimal, text, options.exact)
     place = Place(records.name, lambda row: f"line {records.line_of(layout.start + row)}")
     columns = {at: Cells(frame[at].rename(layout.names[at]), place, unescaped) for at in text}
 

@@ -13,10 +13,15 @@ import pandas as pd
 
 from hedgerow.errors import InputError
 from hedgerow.io.cells import MISSING
+from hedgerow.io.files import outside_quotes
 from hedgerow.io.layout import Layout, used_width
 from hedgerow.io.names import counted
 from hedgerow.io.reading import is_totals_row
 from hedgerow.io.records import SPACES, Records
+
+# An older parser rounds floats exactly only if asked, and when it reads in pieces it silently
+# cuts short a long row that starts a piece.
+_OLD_PARSER = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 
 
 class Body:
@@ -39,7 +44,7 @@ class Body:
 
     def _drop_totals(self) -> None:
         end = len(self.data)
-        while self.data[end - 1] in b' \t\n"' + self.records.separator.encode():
+        while end and self.data[end - 1] in b' \t\n"' + self.records.separator.encode():
             end -= 1
         start = self.data.rfind(b"\n", 0, end) + 1
         line = self.data[start:].split(b"\n")[0].decode()
@@ -52,12 +57,14 @@ class Body:
                 self.data = self.data[:start]
                 self.notes.append("Skipped the row of totals below the table.")
 
-    def parse(self, decimal: str, text: Collection[int]) -> pd.DataFrame:
+    def parse(self, decimal: str, text: Collection[int], exact: bool) -> pd.DataFrame:
         """All columns, numbered from 0. Those in `text` are not converted."""
         missing: Any = list(MISSING)
         if text:
             missing = {at: [""] if at in text else missing for at in range(self.room)}
         options = {"decimal": decimal, "na_values": missing, "dtype": dict.fromkeys(text, object)}
+        if exact and _OLD_PARSER:
+            options["float_precision"] = "round_trip"
         frame = self._read(**options)
         gaps = frame[self.width - 1].isna().any()
         if gaps and self._drop_blank_rows():
@@ -91,6 +98,7 @@ class Body:
                     names=range(self.room),
                     skipinitialspace=True,
                     keep_default_na=False,
+                    low_memory=not _OLD_PARSER,
                     **options,
                 )
         except OverflowError:
@@ -120,9 +128,11 @@ class Body:
         return count > 0
 
     def _may_be_short(self, frame: pd.DataFrame) -> bool:
-        separators = self.data.count(self.records.separator.encode(), self.start)
-        quoted = self.data.find(b'"', self.start) >= 0
-        return quoted or separators != len(frame) * (self.width - 1)
+        others = bytes(set(range(256)) - {ord('"'), ord(self.records.separator)})
+        skipped = len(self.data[: self.start].translate(None, others))
+        marks = np.frombuffer(self.data.translate(None, others), np.uint8)[skipped:]
+        separators = len(outside_quotes(marks))
+        return self.records.separator == SPACES or separators != len(frame) * (self.width - 1)
 
     def _check_widths(self) -> None:
         """Refuse a row with too many cells, and a last row that breaks off."""

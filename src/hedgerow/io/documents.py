@@ -39,12 +39,8 @@ def from_document(document: Mapping[str, Any], name: str) -> Hypergraph:
 
     incidences = None
     if max(map(len, listed), default=0) > 2:
-        weights, rest = _split_all(enumerate(listed), name, "incidence")
-        rows = range(len(listed))
         directions = [record.get("direction") for record in listed]
-        incidences = incidence_details(
-            edge_of, node_of, directions, list(map(weights.get, rows)), list(map(rest.get, rows))
-        )
+        incidences = incidence_details(edge_of, node_of, directions, *_split_each(listed, name))
     notes = []
     if rivals := sum("weight" in by_id.get(edge, ()) for edge in edge_weights):
         notes.append(
@@ -112,7 +108,21 @@ def _split_all(records: Any, name: str, what: str) -> tuple[dict[Any, Any], dict
     return weights, attributes
 
 
-def _is_finite(weight: float) -> bool:
+def _split_each(records: list[Record], name: str) -> tuple[list[Any], list[Any]]:
+    """The same for incidences, of which only those with attributes need a closer look."""
+    weights = [record.get("weight") for record in records]
+    attributes: list[Any] = [None] * len(records)
+    sound = all(map(_is_finite, set(weights) - {None}))
+    closer = ((at, record) for at, record in enumerate(records) if not sound or record.get("attrs"))
+    for column, found in zip(
+        (weights, attributes), _split_all(closer, name, "incidence"), strict=True
+    ):
+        for at, value in found.items():
+            column[at] = value
+    return weights, attributes
+
+
+def _is_finite(weight: Any) -> bool:
     return abs(weight) < 2**1023 if isinstance(weight, int) else math.isfinite(weight)
 
 

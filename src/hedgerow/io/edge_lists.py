@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import IO
 
-from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.io.assembly import assemble, edge_of_each, number, warn_of_loss
+from hedgerow.core.hypergraph import Annotations, Hypergraph
+from hedgerow.io.assembly import assemble, edge_of_each, lookalikes, number, warn_of_loss
 from hedgerow.io.cells import typed_ids, unescaped
 from hedgerow.io.csv_output import TYPES_OF_IDS, id_cells
 from hedgerow.io.files import Source
@@ -39,7 +39,8 @@ def read_edge_list(rows: Iterable[Sequence[str]], name: str) -> Hypergraph:
         sizes.append(len(members))
     distinct, node_of = number((), words)
     nodes, same = number((), typed_ids([unescaped(word) for word in distinct]))
-    return assemble(name, nodes, len(sizes), edge_of_each(sizes), same[node_of])
+    notes = Annotations(notes=lookalikes(nodes))
+    return assemble(name, nodes, len(sizes), edge_of_each(sizes), same[node_of], notes)
 
 
 def write_edge_list(H: Hypergraph, stream: IO[str]) -> None:

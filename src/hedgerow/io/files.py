@@ -15,6 +15,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from hedgerow.errors import InputError, LimitError
 
 PathLike = str | os.PathLike[str]
@@ -41,8 +43,8 @@ class Source:
         """The text as UTF-8, with no byte-order mark and with line feeds as line ends."""
         import chardet
 
-        data = self.data
-        evidence = 4096 if data.isascii() else len(data)
+        data, is_ascii = self.data, self.data.isascii()
+        evidence = 4096 if is_ascii else len(data)
         encoding = (
             self.encoding
             or chardet.detect(data, max_bytes=evidence, include_encodings=_ENCODINGS)["encoding"]
@@ -53,7 +55,8 @@ class Source:
                 "if it is text, name its encoding with --encoding"
             )
         try:
-            data = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+            if not (is_ascii and encoding == "utf-8"):  # That spares a large file two copies.
+                data = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
         except LookupError:
             raise InputError(f"{encoding!r} is not the name of a text encoding") from None
         except UnicodeError as error:
@@ -68,6 +71,12 @@ def lines_of(utf8: bytes, start: int = 0) -> Iterator[str]:
     stream = io.BytesIO(utf8)
     stream.seek(start)
     return map(bytes.decode, stream)
+
+
+def outside_quotes(text: np.ndarray) -> np.ndarray:
+    """The bytes that are not between quotation marks, nor such marks."""
+    quotes = text == ord('"')
+    return np.asarray(text[~(quotes | np.logical_xor.accumulate(quotes))])
 
 
 def suffix_of(path: PathLike) -> str:

@@ -1,8 +1,10 @@
 """Choose the reader or the writer for a file."""
 
+import io
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -157,8 +159,10 @@ def _read_text(
     source: Source, kind: str | None, default: str | None, options: Options
 ) -> Reading | Hypergraph:
     records = Records(source, options.separator)
-    plain = without_comments(source)
-    listing = records if plain is source else Records(plain, options.separator)
+    # The kind shows in the first lines, so a large table is not searched for comments.
+    start = replace(source, data=b"".join(islice(io.BytesIO(source.utf8), 1000)), encoding="utf-8")
+    plain = without_comments(start)
+    listing = records if plain is start else Records(plain, options.separator)
     rows = [row for _, row in listing.head]
     if source.suffix == ".edges" or source.utf8.startswith(MARK.encode()):
         kind = kind or "edges"
@@ -172,6 +176,7 @@ def _read_text(
             "say which with --as table or --as edges (or --as incidences for edge,node pairs)"
         )
     if kind == "edges":
+        listing = Records(without_comments(source), options.separator)
         return read_edge_list((row for _, row in listing), source.name)
     if kind == "table":
         return read_delimited(records, options)
@@ -215,7 +220,9 @@ def _read_incidences(
     header = options.header
     if header is None and any(map(names_incidences, rows[:51])):
         header = True
-    return read_incidences(reader(replace(options, header=header, choose=_incidence_parts)))
+    return read_incidences(
+        reader(replace(options, header=header, choose=_incidence_parts, exact=True))
+    )
 
 
 def _incidence_parts(names: Any, owner: str) -> dict[int, str]:

@@ -15,6 +15,7 @@ from hedgerow.io.assembly import (
     incidence_details,
     incidences_of,
     is_weighted,
+    lookalikes,
     warn_of_loss,
 )
 from hedgerow.io.cells import Cells, Place, typed_ids, whole
@@ -138,7 +139,7 @@ def read_incidences(reading: Reading, chosen: dict[str, int] | None = None) -> H
     annotations = Annotations(
         edge_ids=tuple(edge_ids),
         edges=of_edges,
-        notes=reading.notes,
+        notes=reading.notes + lookalikes(nodes),
         network_type="directed" if any(directions) else "undirected",
         incidences=incidence_details(edge_of, node_of, directions, own_weights, of_pairs),
     )

@@ -1,6 +1,8 @@
 """Nodes named in text: known labels, and words on the command line."""
 
 import os
+import re
+import unicodedata
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import islice
 from typing import Any
@@ -22,14 +24,21 @@ _NODE_WORDS = frozenset(["", "node", "nodes", "id", "node_id", "vertex", "name",
 _LABEL_WORDS = frozenset(["label", "labels", "class", "cluster", "category", "group", "type"])
 
 
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
 class _Finder:
     def __init__(self, nodes: Iterable[Hashable]) -> None:
         self.by_text: dict[str, list[Hashable]] = {}
         for node in nodes.tolist() if isinstance(nodes, pd.Index | np.ndarray) else nodes:
-            self.by_text.setdefault(str(node).strip(), []).append(node)
+            self.by_text.setdefault(_composed(str(node)), []).append(node)
 
     def find(self, text: str, where: str = "") -> Hashable:
-        found = self.by_text.get(text.strip())
+        # A column of integers with a gap in it is often saved as 1.0, 2.0.
+        found = self.by_text.get(_composed(text)) or self.by_text.get(
+            re.sub(r"(?<=\d)\.0+$", "", text)
+        )
         if found is None:
             # Suggesting takes time for each node, so it is for inputs of ordinary size.
             near = list(islice(self.by_text, 100_000))

@@ -28,11 +28,12 @@ class Layout:
     header: bool
     names: list[Hashable]
     notes: tuple[str, ...]
+    units: bool = False
 
     @property
     def start(self) -> int:
         """The position of the first row of data."""
-        return self.titles + self.header
+        return self.titles + self.header + self.units
 
     def is_nameless(self, column: int) -> bool:
         """Whether the file gave a column no name."""
@@ -57,7 +58,19 @@ def find_layout(rows: Sequence[Row], header: bool | None, name: str) -> Layout:
     names = distinct(typed)
     if renamed := [new for new, old in zip(names, typed, strict=True) if new != old]:
         notes.append(f"Repeated column names were numbered, such as {renamed[0]!r}.")
-    return Layout(titles, True, names, (*notes,))
+    if units := _starts_with_units(rows[titles + 1 :]):
+        notes.append("Skipped the row of units below the header.")
+    return Layout(titles, True, names, (*notes,), units)
+
+
+def _starts_with_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row has `kg`, `(cm)` or `-` above the numbers, and nothing above text."""
+    if len(rows) < 3 or any(character.isdigit() for cell in rows[0] for character in cell[:1]):
+        return False
+    columns = [(top, _holds_values(cells)) for top, cells in _columns(rows[0], rows[1:])]
+    units = [top for top, numeric in columns if numeric and (top == "-" or top not in MISSING)]
+    rest = {top for top, numeric in columns if not numeric}
+    return len(units) > 1 and not any(map(_is_value, units)) and rest <= {"", "-"}
 
 
 def used_width(row: Row) -> int:

@@ -25,6 +25,7 @@ class Options:
         ids: Integers if they all are as they stand, or else text.
         lenient: Numbers if they plainly are, or else text; never refused.
         choose: Takes the place of those three, given the header and the file's name.
+        exact: Round to the last bit, which takes older versions of pandas much longer.
     """
 
     sheet: str | int | None = None
@@ -36,6 +37,7 @@ class Options:
     ids: Sequence[Hashable] = ()
     lenient: Sequence[Hashable] = ()
     choose: Callable[[Sequence[Hashable], str], dict[int, str]] | None = None
+    exact: bool = False
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -136,5 +138,10 @@ def with_columns(frame: pd.DataFrame, columns: dict[int, Any]) -> pd.DataFrame:
     """A frame whose columns are numbered, with some of them replaced."""
     if not columns:
         return frame
-    parts = [frame.drop(columns=list(columns)), pd.DataFrame(columns, index=frame.index)]
-    return pd.concat(parts, axis=1)[frame.columns]
+    return joined(frame.drop(columns=list(columns)), columns)
+
+
+def joined(frame: pd.DataFrame, columns: dict[int, Any]) -> pd.DataFrame:
+    """A frame whose columns are numbered, with more of them, in the order of their numbers."""
+    added = pd.DataFrame(columns, index=frame.index)
+    return (pd.concat([frame, added], axis=1) if frame.shape[1] else added).sort_index(axis=1)
