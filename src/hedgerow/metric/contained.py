@@ -21,7 +21,7 @@ from hedgerow.metric.rows import Rows, distinct, offsets_of, stack
 from hedgerow.parallel import map_blocks, share
 
 LARGE_EDGE = 32
-BLOCK_WORK = 30_000_000
+BLOCK_WORK = 10_000_000
 MAX_ENTRIES = 200_000_000
 
 
@@ -32,8 +32,9 @@ class Layout(NamedTuple):
     members: np.ndarray
     node_offsets: np.ndarray
     node_edges: np.ndarray  # Each node's hyperedges, the large ones first and largest first.
-    record_offsets: np.ndarray
-    records: np.ndarray  # By waiting place: column, number of other members, other members.
+    edge_columns: np.ndarray
+    queue_offsets: np.ndarray
+    queues: np.ndarray  # The hyperedges that wait at each node, each with its second rarest member.
     visits: np.ndarray  # The nodes, in the order of visiting.
     shared: np.ndarray  # How many large hyperedges a visit shares with the one before.
 
@@ -72,16 +73,14 @@ def _arrange(graph: Hypergraph, edge_columns: np.ndarray, width: int) -> tuple[L
     node_offsets = offsets_of(degrees)
     edge_order = np.concatenate([large, np.flatnonzero(sizes < LARGE_EDGE)])
     node_edges = _edges_by_node(offsets, members, edge_order, node_offsets)
-    record_offsets, records, loads = _records(
-        offsets, members, edge_columns, degrees.astype(np.int32)
-    )
+    queue_offsets, queues, loads = _queues(offsets, members, degrees.astype(np.int32))
     place = _breadth_first(offsets, members, node_offsets, node_edges)
     # A radix sort, least digit first, whose digits are "in this large hyperedge or not".
     _move_to_front(offsets, members, large[::-1].copy(), place)
     visits = np.argsort(place)
     shared, work = _plan(offsets, node_offsets, node_edges, visits, loads, width, LARGE_EDGE)
-    arrays = offsets, members, node_offsets, node_edges, record_offsets, records, visits, shared
-    return Layout(*arrays), work
+    incidences = offsets, members, node_offsets, node_edges
+    return Layout(*incidences, edge_columns, queue_offsets, queues, visits, shared), work
 
 
 @kernel
@@ -97,39 +96,32 @@ def _edges_by_node(
 
 
 @kernel
-def _records(
-    offsets: np.ndarray, members: np.ndarray, edge_columns: np.ndarray, degrees: np.ndarray
+def _queues(
+    offsets: np.ndarray, members: np.ndarray, degrees: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The hyperedges by waiting place, and a bound on the work of marking each one."""
-    count = len(offsets) - 1
-    rarest, lengths = np.empty(count, np.int32), np.zeros(len(degrees) + 1, np.int64)
-    for edge in range(count):
-        best = -1
-        for at in range(offsets[edge], offsets[edge + 1]):
-            if best < 0 or degrees[members[at]] < degrees[best]:
-                best = members[at]
-        rarest[edge] = best
-        if best >= 0:
-            lengths[best + 1] += offsets[edge + 1] - offsets[edge] + 1
-    record_offsets = np.cumsum(lengths)
-    records, free = np.empty(record_offsets[-1], np.int32), record_offsets.copy()
-    loads = np.zeros(count, np.int64)
-    for edge in range(count):
-        if rarest[edge] < 0:
-            continue
-        head = free[rarest[edge]]
-        records[head], records[head + 1] = edge_columns[edge], offsets[edge + 1] - offsets[edge] - 1
-        end = head + 2
-        for at in range(offsets[edge], offsets[edge + 1]):
+    """The hyperedges by waiting place, and the tests that marking each one brings."""
+    filled = np.flatnonzero(np.diff(offsets))
+    rarest, lengths = np.empty((len(offsets), 2), np.int32), np.zeros(len(degrees) + 1, np.int32)
+    for edge in filled:
+        first = second = members[offsets[edge]]
+        for at in range(offsets[edge] + 1, offsets[edge + 1]):
             node = members[at]
-            loads[edge] += 1 + lengths[node + 1]
-            if node != rarest[edge]:
-                records[end] = node
-                if degrees[node] < degrees[records[head + 2]]:
-                    records[end], records[head + 2] = records[head + 2], node
-                end += 1
-        free[rarest[edge]] = end
-    return record_offsets, records, loads
+            if degrees[node] < degrees[first]:
+                first, second = node, first
+            elif second == first or degrees[node] < degrees[second]:
+                second = node
+        rarest[edge, 0], rarest[edge, 1] = first, second
+        lengths[first + 1] += 1
+    queue_offsets = np.cumsum(lengths).astype(np.int32)
+    queues, free = np.empty((len(filled), 2), np.int32), queue_offsets.copy()
+    loads = np.zeros(len(offsets) - 1, np.int64)
+    for edge in filled:
+        slot = free[rarest[edge, 0]]
+        queues[slot, 0], queues[slot, 1] = edge, rarest[edge, 1]
+        free[rarest[edge, 0]] += 1
+        for at in range(offsets[edge], offsets[edge + 1]):
+            loads[edge] += 1 + 4 * lengths[members[at] + 1]
+    return queue_offsets, queues, loads
 
 
 @kernel
@@ -202,7 +194,9 @@ def _plan(
 
 def _count_block(start: int, stop: int, width: int, *arrays: np.ndarray) -> tuple[Rows, np.ndarray]:
     # A cluster may deliver any of the arrays read-only; each such mix would be compiled anew.
-    layout = Layout(*(np.broadcast_to(array, array.shape) for array in arrays))
+    # Unsigned, so that numba need not check each index for a sign.
+    views = (array.view(np.uint32) if array.dtype == np.int32 else array for array in arrays)
+    layout = Layout(*(np.broadcast_to(view, view.shape) for view in views))
     nodes = len(layout.visits)
     # NumPy's zeros, unlike numba's, cost nothing for the pages that a block never touches.
     marked, waiting = np.zeros(nodes, np.bool_), np.zeros(nodes, np.int64)
@@ -210,14 +204,6 @@ def _count_block(start: int, stop: int, width: int, *arrays: np.ndarray) -> tupl
         layout, start, stop, np.zeros(width, np.int64), marked, waiting
     )
     return distinct(sparse.csr_array((values, columns, offsets), shape=(stop - start, width)))
-
-
-@kernel
-def _first_unmarked(records: np.ndarray, record: int, marked: np.ndarray) -> int:
-    for at in range(record + 2, record + 2 + records[record + 1]):
-        if not marked[records[at]]:
-            return records[at]
-    return -1
 
 
 @kernel
@@ -229,11 +215,13 @@ def _count(
     marked: np.ndarray,
     waiting: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    offsets, members, node_offsets, node_edges, record_offsets, records, visits, shared = layout
+    offsets, members, node_offsets, node_edges = layout[:4]
+    edge_columns, queue_offsets, queues, visits, shared = layout[4:]
     # Stacks: marked nodes, columns of the hyperedges inside, nonzero columns, and moved
-    # hyperedges as (record, next in the same list, node). Move 0 ends every list.
-    nodes, inside = np.empty(len(marked), np.int32), np.empty(len(offsets), np.int32)
+    # hyperedges as (hyperedge, next in the same list, node). Move 0 ends every list.
+    nodes, inside = np.empty(len(marked) + 1, np.uint32), np.empty(len(offsets), np.uint32)
     present, moves = np.empty(len(counts), np.int32), np.empty((len(members) + 1, 3), np.int64)
+    tests = np.empty(len(offsets), np.uint32)
     n_nodes, n_inside, n_present, n_moves = 0, 0, 0, 1
     levels = [(0, 0, 1)]  # The stack heights after so many shared hyperedges.
     row_offsets = np.zeros(stop - start + 1, np.int64)
@@ -246,30 +234,36 @@ def _count(
             lasting = done < keep
             until, fresh = done + 1 if lasting else len(edges), n_nodes
             for edge in edges[done:until]:
-                for at in range(offsets[edge], offsets[edge + 1]):
-                    if not marked[members[at]]:
-                        marked[members[at]], nodes[n_nodes] = True, members[at]
-                        n_nodes += 1
+                for at in range(np.uint64(offsets[edge]), np.uint64(offsets[edge + 1])):
+                    node = nodes[np.uint64(n_nodes)] = members[at]
+                    n_nodes += not marked[node]  # No branch: it would be a coin toss.
+                    marked[node] = True
+            n_tests = 0
             for node in nodes[fresh:n_nodes]:
-                own, end = record_offsets[node], record_offsets[node + 1]
+                for slot in range(
+                    np.uint64(queue_offsets[node]), np.uint64(queue_offsets[node + 1])
+                ):
+                    tests[np.uint64(n_tests)] = queues[slot, 0]
+                    n_tests += lasting | marked[queues[slot, 1]]
                 move = waiting[node] if n_moves > 1 else 0
-                while own < end or move:
-                    if own < end:
-                        record, own = own, own + 2 + records[own + 1]
-                    else:
-                        record, move = moves[move, 0], moves[move, 1]
-                    missing = _first_unmarked(records, record, marked)
-                    if missing < 0:
-                        column = inside[n_inside] = records[record]
-                        n_inside += 1
-                        if counts[column] == 0:
-                            present[n_present] = column
-                            n_present += 1
-                        counts[column] += 1
-                    elif lasting:
-                        moves[n_moves, 0], moves[n_moves, 1] = record, waiting[missing]
-                        moves[n_moves, 2], waiting[missing] = missing, n_moves
-                        n_moves += 1
+                while move:
+                    tests[n_tests], move = moves[move, 0], moves[move, 1]
+                    n_tests += 1
+            for edge in tests[:n_tests]:
+                at, last = offsets[edge], offsets[edge + 1]
+                while at < last and marked[members[at]]:
+                    at += 1
+                if at == last:
+                    column = inside[n_inside] = edge_columns[edge]
+                    n_inside += 1
+                    if counts[column] == 0:
+                        present[n_present] = column
+                        n_present += 1
+                    counts[column] += 1
+                elif lasting:
+                    moves[n_moves, 0], moves[n_moves, 1] = edge, waiting[members[at]]
+                    moves[n_moves, 2], waiting[members[at]] = members[at], n_moves
+                    n_moves += 1
             if lasting:
                 levels.append((n_nodes, n_inside, n_moves))
             done = until
