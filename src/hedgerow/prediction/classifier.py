@@ -27,7 +27,7 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
         random_state: The seed of those draws.
     """
 
-    def __init__(self, k: int = 5, method: str = "knn_all", random_state: int | None = 0) -> None:
+    def __init__(self, k: int = 1, method: str = "knn_all", random_state: int | None = 0) -> None:
         self.k = k
         self.method = method
         self.random_state = random_state

@@ -42,7 +42,7 @@ def evaluate(
     methods: str | Sequence[str] = "auto",
     hidden: float = 0.3,
     repeats: int = 10,
-    k: int = 5,
+    k: int = 1,
     counting: str = "contained",
     seed: int = 0,
 ) -> Evaluation:

@@ -49,7 +49,7 @@ def predict_labels(
     H: Any,
     labels: Any = None,
     method: str = "auto",
-    k: int = 5,
+    k: int = 1,
     counting: str = "contained",
     seed: int = 0,
 ) -> pd.DataFrame:
@@ -84,7 +84,7 @@ def predict(
     H: Any,
     labels: Any = None,
     method: str = "auto",
-    k: int = 5,
+    k: int = 1,
     counting: str = "contained",
     seed: int = 0,
 ) -> Prediction:
