@@ -30,7 +30,7 @@ class _Settings:
     jobs: int | None = None
     client: Any = None
     progress: Progress | None = None
-    inside_task: bool = False
+    abandoned: threading.Event | None = None  # Only inside a task: set when its map has ended.
 
 
 _settings = ContextVar("hedgerow_parallel", default=_Settings())  # noqa: B039 (frozen)
@@ -105,7 +105,10 @@ def map_blocks(
         results = (function(*task) for task in tasks)
     else:
         results = _on_threads(function, tasks)
+    abandoned = _settings.get().abandoned
     for done, result in enumerate(results, 1):
+        if abandoned and abandoned.is_set():
+            raise CancelledError
         if step and total:
             report_progress(step, done, total)
         yield result
@@ -153,8 +156,8 @@ def _thread_pools() -> Any:
     return _pools[loaded]
 
 
-def _run_task(function: Callable[..., T], *arguments: Any) -> T:
-    token = _settings.set(_Settings(jobs=1, inside_task=True))
+def _run_task(function: Callable[..., T], abandoned: threading.Event | None, *arguments: Any) -> T:
+    token = _settings.set(_Settings(jobs=1, abandoned=abandoned or threading.Event()))
     try:
         return function(*arguments)
     finally:
@@ -176,10 +179,14 @@ def _in_order(submit: Callable[..., Any], tasks: Iterable[tuple[Any, ...]], ahea
 
 
 def _on_threads(function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> Iterator[T]:
-    threads = thread_count()
+    threads, abandoned = thread_count(), threading.Event()
     # A pool for each map, not a global one, which would be dead after a fork.
     with ThreadPoolExecutor(threads) as pool:
-        yield from _in_order(partial(pool.submit, _run_task, function), tasks, 2 * threads)
+        submit = partial(pool.submit, _run_task, function, abandoned)
+        try:
+            yield from _in_order(submit, tasks, 2 * threads)
+        finally:
+            abandoned.set()  # After Ctrl-C, a long task stops at its next inner block.
 
 
 def _on_cluster(
@@ -188,7 +195,7 @@ def _on_cluster(
     from distributed import KilledWorker
 
     _wait_for_workers(client)
-    submit = partial(client.submit, partial(_run_task, function), pure=False)
+    submit = partial(client.submit, partial(_run_task, function, None), pure=False)
     try:
         yield from _in_order(submit, tasks, 4 * max(1, sum(client.nthreads().values())))
     except (CancelledError, KilledWorker) as error:
@@ -197,7 +204,7 @@ def _on_cluster(
 
 def _client() -> Any:
     settings = _settings.get()
-    if settings.client is not None or settings.inside_task:
+    if settings.client is not None or settings.abandoned:
         return settings.client
     distributed = sys.modules.get("distributed")
     if distributed is None:

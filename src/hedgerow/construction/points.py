@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.construction.scaling import raw_values, scale, varying_columns
+from hedgerow.construction.scaling import find_levels, raw_values, scale, varying_columns
 from hedgerow.construction.tiles import TILE
 from hedgerow.core.distinct import first_equal, mix, row_hashes
 from hedgerow.core.jit import kernel
@@ -54,6 +54,12 @@ class Points:
         """The positions of up to `size` points, spread evenly over the table."""
         return np.linspace(0, len(self) - 1, min(size, len(self))).round().astype(np.int64)
 
+    def subset(self, chosen: np.ndarray, counts: np.ndarray | None = None) -> "Points":
+        """Some of the points, as a table of their own."""
+        counts = self.counts[chosen] if counts is None else counts
+        own = np.arange(len(chosen))
+        return Points(self.values[chosen], self.columns, self.levels, own, own, counts)
+
     def to_rows(self, per_point: np.ndarray, blank: float) -> np.ndarray:
         """Values for points as values for the table's rows."""
         return np.append(per_point, blank)[self.of_row]
@@ -91,7 +97,8 @@ def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> 
         raise InputError(
             "the table has no feature columns: every column is an id, label or ignored"
         )
-    values, levels = raw_values(features)
+    levels = find_levels(features)
+    values = raw_values(features, levels)
     rows = np.arange(len(values))
     varying = varying_columns(values)
     if not keep_blank:

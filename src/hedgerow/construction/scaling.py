@@ -1,6 +1,6 @@
 """From a table's features to one matrix of scaled values."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -13,26 +13,28 @@ SCALINGS = ("rank", "minmax", "none")
 CELLS_PER_TASK = 2**19
 
 
-def raw_values(features: pd.DataFrame) -> tuple[np.ndarray, dict[Hashable, pd.Index]]:
-    """The features as floats, NaN where missing, and the levels of each categorical column.
-
-    A category becomes its position among the levels, most frequent first.
-    """
-    levels: dict[Hashable, pd.Index] = {}
+def find_levels(features: pd.DataFrame) -> dict[Hashable, pd.Index]:
+    """The categories of each categorical column, most frequent first."""
+    levels = {}
     for name, dtype in features.dtypes.items():
         if isinstance(dtype, pd.CategoricalDtype):
             counts = features[name].value_counts()
             ranked = sorted(counts.items(), key=lambda item: (-item[1], str(item[0]).casefold()))
             levels[name] = pd.Index([level for level, count in ranked if count], dtype=object)
+    return levels
+
+
+def raw_values(features: pd.DataFrame, levels: Mapping[Hashable, pd.Index]) -> np.ndarray:
+    """The features as floats: NaN if missing, and for a category its position in `levels`, or -1."""
     if not levels:
-        return features.to_numpy(np.float64), levels
+        return features.to_numpy(np.float64)
     values = np.empty(features.shape, order="F")
     for at, (name, column) in enumerate(features.items()):
         if name in levels:
             codes = np.append(levels[name].get_indexer(column.cat.categories), np.nan)
             column = codes[column.cat.codes.to_numpy()]
         values[:, at] = column
-    return values, levels
+    return values
 
 
 def varying_columns(values: np.ndarray) -> np.ndarray:

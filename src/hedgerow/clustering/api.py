@@ -1,0 +1,110 @@
+"""The entry points of clustering, for a table or a hypergraph."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.clustering.components import find_components
+from hedgerow.clustering.eigen import lowest_eigenpairs
+from hedgerow.clustering.hypergraphs import Sorted, cluster_hypergraph
+from hedgerow.clustering.result import Clustering
+from hedgerow.clustering.spectral import unit_rows
+from hedgerow.clustering.tables import cluster_table
+from hedgerow.construction import Recipe, build_hypergraph
+from hedgerow.construction.measure import check_choice, check_count
+from hedgerow.core.congruence import CongruenceHypergraph
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.laplacian import Laplacian
+from hedgerow.errors import InputError, LimitError
+from hedgerow.io import as_hypergraph, as_table
+
+METHODS = ("auto", "spectral", "modularity")
+MAX_CLUSTERS = 2000
+
+
+def cluster(
+    X: Any, n_clusters: int | None = None, method: str = "auto", seed: int = 0, **construction: Any
+) -> Clustering:
+    """Cluster the rows of a table, or the nodes of a hypergraph.
+
+    Args:
+        X: A table (array or DataFrame), or a hypergraph of ours, XGI's or HyperNetX's.
+        n_clusters: How many clusters; by default the data decides.
+        method: "spectral" is the paper's method, and "modularity" suits sparse hypergraphs. "auto"
+            takes the better of the two for a hypergraph, and fuses several hypergraphs for a table.
+        seed: Fixes every random choice.
+        construction: For a table, options of `build_hypergraph`. If any differs from its default,
+            "auto" clusters just that hypergraph, by the paper's method.
+
+    >>> cluster(Hypergraph([[1, 2, 3], [4, 5]], nodes=range(6)), 2).labels.tolist()
+    [-1, 0, 0, 0, 1, 1]
+    """
+    check_choice("method", method, METHODS)
+    check_count("the seed", seed, 0)
+    if n_clusters is not None:
+        check_count("the number of clusters", n_clusters, 1)
+        if n_clusters > MAX_CLUSTERS:
+            raise LimitError(f"{n_clusters:,} clusters is past the limit of {MAX_CLUSTERS:,}")
+    recipe = Recipe(**construction)
+    if (hypergraph := _listed(X)) is not None:
+        if recipe != Recipe():
+            raise InputError("k, epsilon and the distance options apply to tables only")
+        return cluster_hypergraph(hypergraph, n_clusters, method, seed)
+    if method == "modularity":
+        raise InputError(
+            "modularity clustering takes a hypergraph: make one from the table first, "
+            "with `hedgerow build` or build_hypergraph"
+        )
+    spectral = method == "spectral" or replace(recipe, search="auto") != Recipe()
+    return cluster_table(as_table(X), n_clusters, spectral, recipe, seed)
+
+
+def _listed(X: Any) -> Hypergraph | None:
+    if isinstance(X, CongruenceHypergraph):
+        raise InputError(
+            "a congruence hypergraph is counted, never listed, so it has roles but no clusters; "
+            "list a small one with `hedgerow build` or to_hypergraph()"
+        )
+    return as_hypergraph(X)
+
+
+def laplacian(X: Any, **construction: Any) -> Laplacian:
+    """Zhou's normalised Laplacian as a SciPy `LinearOperator`, in the order of the nodes.
+
+    `laplacian(H) @ numpy.eye(len(H.nodes))` is the dense matrix.
+    """
+    hypergraph = _listed(X) or build_hypergraph(X, **construction)
+    return Laplacian.of(hypergraph.incidence(), hypergraph.weights)
+
+
+def spectral_embedding(
+    X: Any, dimensions: int = 2, normalize: bool = True, **construction: Any
+) -> pd.DataFrame:
+    """The Laplacian's lowest eigenvectors, indexed by node; `attrs["eigenvalues"]` goes with them.
+
+    Each component gives one eigenvalue 0, the largest component first. With `normalize`, each row
+    is scaled to length 1. Isolated nodes are at the origin.
+    """
+    check_count("dimensions", dimensions, 1)
+    hypergraph = _listed(X) or build_hypergraph(X, **construction)
+    incidence, weights, positions = Sorted.of(hypergraph)
+    operator = Laplacian.of(incidence, weights)
+    if dimensions > (connected := np.count_nonzero(operator.null)):
+        raise InputError(f"{dimensions} dimensions need more than the {connected} connected nodes")
+    components = find_components(operator, np.ones(len(positions)), None)
+    parts = replace(components, main=min(dimensions, len(components.sizes))).main_nodes()
+    pairs = []
+    for nodes in parts:
+        count = min(len(nodes), dimensions - len(parts) + 1)
+        values, vectors, _ = lowest_eigenpairs(operator.restricted(nodes), count, tolerance=1e-4)
+        pairs += [(values[at] * (at > 0), nodes, vectors[:, at]) for at in range(count)]
+    pairs = sorted(pairs, key=lambda pair: pair[0])[:dimensions]
+    rows = np.zeros((len(positions), dimensions))
+    for at, (_, nodes, vector) in enumerate(pairs):
+        rows[nodes, at] = vector * np.sign(vector[abs(vector).argmax()])
+    index = pd.Index(hypergraph.nodes, name="node", tupleize_cols=False)
+    frame = pd.DataFrame((unit_rows(rows) if normalize else rows)[positions], index)
+    frame.attrs["eigenvalues"] = [float(pair[0]) for pair in pairs]
+    return frame

@@ -1,0 +1,146 @@
+"""The Leiden algorithm (Traag, Waltman and van Eck, 2019) on a weighted graph.
+
+The libraries that have it are either GPL or draw from C's global `rand()`, which no seed of ours
+could make repeatable.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from hedgerow.core.jit import kernel
+
+PASSES = 3
+
+
+def leiden(graph: sparse.csr_array, resolution: float, seed: int) -> np.ndarray:
+    """Communities 0, 1, ... of a symmetric graph, at a local maximum of modularity."""
+    random = np.random.default_rng(seed)
+    labels = np.arange(graph.shape[0])
+    for _ in range(PASSES):
+        level, of_node = graph, np.arange(graph.shape[0])
+        while True:
+            order = random.permutation(level.shape[0])
+            arrays = _arrays(level, resolution)
+            labels = _renumbered(_move(*arrays, labels, order, False))
+            parts = _renumbered(_refine(*arrays, labels, order))
+            if parts.max() + 1 == len(parts):
+                break
+            merged = np.empty(parts.max() + 1, np.int64)
+            merged[parts] = labels
+            level, of_node, labels = aggregate(level, parts), parts[of_node], merged
+        labels = labels[of_node]
+    return labels
+
+
+def polish(graph: sparse.csr_array, labels: np.ndarray, resolution: float) -> np.ndarray:
+    """Move single nodes while modularity rises, keeping the number of communities."""
+    return _move(*_arrays(graph, resolution), labels.copy(), np.arange(len(labels)), True)
+
+
+def aggregate(graph: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
+    """The graph between groups of nodes, with the weight inside each on the diagonal."""
+    offsets = np.arange(len(labels) + 1, dtype=np.int32)
+    groups = sparse.csr_array((np.ones(len(labels)), labels.astype(np.int32), offsets))
+    return groups.T.tocsr() @ (graph @ groups)
+
+
+def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:
+    """The share of weight inside communities, less the share expected by chance."""
+    between = aggregate(graph, labels)
+    volumes = between.sum(axis=1)
+    total = volumes.sum() or 1
+    return float(between.trace() / total - ((volumes / total) ** 2).sum())
+
+
+def _arrays(graph: sparse.csr_array, resolution: float) -> tuple[np.ndarray, ...]:
+    """The graph, with degrees scaled so that a product of two is their expected link."""
+    degrees = graph.sum(axis=1)
+    scaled = degrees * np.sqrt(resolution / (degrees.sum() or 1))
+    return graph.indptr, graph.indices, graph.data, scaled
+
+
+def _renumbered(labels: np.ndarray) -> np.ndarray:
+    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
+
+
+@kernel
+def _move(
+    offsets: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    degrees: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+    keep_all: bool,
+) -> np.ndarray:
+    """Move each node to its best neighbouring community, and look again at those it leaves."""
+    count = len(labels)
+    volumes, sizes = np.zeros(count), np.zeros(count, np.int64)
+    for node in range(count):
+        volumes[labels[node]] += degrees[node]
+        sizes[labels[node]] += 1
+    links, touched = np.zeros(count), np.empty(count + 1, np.int64)
+    queue, queued = order.copy(), np.ones(count, np.bool_)
+    head, tail = 0, count
+    while head < tail:
+        node = queue[head % count]
+        head += 1
+        queued[node] = False
+        own, found = labels[node], 0
+        for at in range(offsets[node], offsets[node + 1]):
+            if others[at] != node and weights[at] > 0:
+                touched[found] = labels[others[at]]
+                found += links[labels[others[at]]] == 0
+                links[labels[others[at]]] += weights[at]
+        volumes[own] -= degrees[node]
+        best, most = own, links[own] - degrees[node] * volumes[own]
+        most += 1e-9 * (links[own] + degrees[node] * (volumes[own] + degrees[node]))
+        for label in touched[:found]:
+            gain = links[label] - degrees[node] * volumes[label]
+            if gain > most and not (keep_all and sizes[own] == 1):
+                best, most = label, gain
+            links[label] = 0.0
+        volumes[best] += degrees[node]
+        if best != own:
+            labels[node] = best
+            sizes[own] -= 1
+            sizes[best] += 1
+            for other in others[offsets[node] : offsets[node + 1]]:
+                if not queued[other] and labels[other] != best:
+                    queue[tail % count], queued[other] = other, True
+                    tail += 1
+    return labels
+
+
+@kernel
+def _refine(
+    offsets: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    degrees: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+) -> np.ndarray:
+    """Grow connected parts inside each community: a node still alone joins the best one."""
+    count = len(labels)
+    parts, volumes, alone = np.arange(count), degrees.copy(), np.ones(count, np.bool_)
+    links, touched = np.zeros(count), np.empty(count + 1, np.int64)
+    for node in order:
+        if not alone[node]:
+            continue
+        found = 0
+        for at in range(offsets[node], offsets[node + 1]):
+            if others[at] != node and labels[others[at]] == labels[node] and weights[at] > 0:
+                touched[found] = parts[others[at]]
+                found += links[parts[others[at]]] == 0
+                links[parts[others[at]]] += weights[at]
+        best, most = node, 0.0
+        for part in touched[:found]:
+            gain = links[part] - degrees[node] * volumes[part]
+            if gain > most:
+                best, most = part, gain
+            links[part] = 0.0
+        if best != node:
+            parts[node], alone[node], alone[best] = best, False, False
+            volumes[best] += degrees[node]
+    return parts

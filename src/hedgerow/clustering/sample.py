@@ -1,0 +1,139 @@
+"""A table's points with their unscaled values: enough to rescale them, and to place other rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.construction.measure import Measure
+from hedgerow.construction.points import Points
+from hedgerow.construction.scaling import raw_values
+from hedgerow.construction.search import Space, nearest_to
+from hedgerow.core.distinct import first_equal
+from hedgerow.core.table import Table
+from hedgerow.errors import InputError
+from hedgerow.io import as_table
+from hedgerow.io.categories import category_key
+from hedgerow.io.frames import as_frame
+
+
+def unscaled(table: Table, points: Points, chosen: np.ndarray) -> np.ndarray:
+    """Some points' values as the table has them, in the points' order of columns."""
+    rows = table.features.iloc[points.first_row[chosen]]
+    return raw_values(rows.loc[:, points.columns], points.levels)
+
+
+def spread_draws(counts: np.ndarray, size: int) -> np.ndarray:
+    """Points drawn evenly from the rows that they stand for, so some more than once."""
+    totals = np.cumsum(counts)
+    size = min(size, totals[-1])
+    return np.searchsorted(totals, (np.arange(size) + 0.5) * totals[-1] / size)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Points, and the same points before scaling."""
+
+    points: Points
+    raw: np.ndarray
+
+    @classmethod
+    def of(cls, table: Table, points: Points, size: int) -> tuple["Sample", np.ndarray]:
+        """All of the points or, if they are more than `size`, some; and which ones."""
+        chosen, counts = np.arange(len(points)), points.counts
+        if len(points) > size:
+            chosen, counts = np.unique(spread_draws(counts, size), return_counts=True)
+        return cls(points.subset(chosen, counts), unscaled(table, points, chosen)), chosen
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def subset(self, chosen: np.ndarray) -> "Sample":
+        return Sample(self.points.subset(chosen), self.raw[chosen])
+
+    @cached_property
+    def _clip_range(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        ordered = np.sort(self.raw, axis=0)
+        last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
+        origin, ordered = ordered[0] / 2, ordered / 2 - ordered[0] / 2
+        low, high, most = np.take_along_axis(
+            ordered, np.array([last // 20, last - last // 20, last]), 0
+        )
+        margin = np.where(high > low, (high - low) / 4, np.inf)
+        low, high = np.maximum(low - margin, 0), np.minimum(high + margin, most)
+        return origin, low, np.where(high > low, high - low, 1)
+
+    def clipped(self, raw: np.ndarray) -> np.ndarray:
+        """Min-max scaling that gross errors cannot stretch. Unlike ranks, it keeps gaps open.
+
+        The range is that of the middle 90% of a column, widened by a quarter at each end.
+        """
+        origin, low, span = self._clip_range
+        return np.where(self.points.categorical, raw, ((raw / 2 - origin - low) / span).clip(0, 1))
+
+    @cached_property
+    def clipped_points(self) -> Points:
+        return replace(self.points, values=np.ascontiguousarray(self.clipped(self.raw)))
+
+    def scaled(self, raw: np.ndarray) -> np.ndarray:
+        """Other rows on the points' own scale, by interpolation within each column."""
+        scaled = np.array(raw, order="C")
+        for at in np.flatnonzero(~self.points.categorical):
+            known, first = np.unique(self.raw[:, at], return_index=True)
+            known, first = known[~np.isnan(known)], first[~np.isnan(known)]
+            inside = (
+                np.interp(raw[:, at], known, self.points.values[first, at])
+                if len(known)
+                else np.nan
+            )
+            scaled[:, at] = np.where(np.isnan(raw[:, at]), np.nan, inside)
+        return scaled
+
+    def read(self, X: Any) -> np.ndarray:
+        """The unscaled values of new rows, which need the columns of these points."""
+        frame, points = as_frame(X.features if isinstance(X, Table) else X), self.points
+        for name in points.columns.difference(frame.columns, sort=False)[:1]:
+            raise InputError(f"the new rows lack the column {name!r}, which the clusters rest on")
+        frame = frame.loc[:, points.columns].set_axis(range(len(points.columns)), axis=1)
+        categorical = np.flatnonzero(points.categorical).tolist()
+        features = as_table(frame, categorical=categorical).features
+        raw = np.empty(frame.shape)
+        for at, name in enumerate(points.columns):
+            if name in points.levels:
+                raw[:, at] = _codes(features[at], points.levels[name])
+            elif at in features and (features[at].dtype.kind == "f" or features[at].isna().all()):
+                raw[:, at] = features[at].astype(float)
+            else:
+                raise InputError(f"column {name!r} held numbers, but the new rows have text in it")
+        return raw
+
+
+def _codes(column: pd.Series, levels: pd.Index) -> np.ndarray:
+    """Positions among the levels: by exact value, or else as the readers match spellings."""
+    exact = {level: at for at, level in enumerate(levels)}
+    loose = {category_key(str(level)): at for level, at in exact.items()}
+    codes = [exact.get(one, loose.get(category_key(str(one)), -1)) for one in column.cat.categories]
+    return np.array([*codes, np.nan])[column.cat.codes.to_numpy()]
+
+
+def nearest_points(points: Points, measure: Measure, scaled: np.ndarray, k: int) -> np.ndarray:
+    """The points nearest to each of some scaled rows: k of them, or all there are."""
+    space = Space.of(points, measure)
+    return nearest_to(space.place(scaled), space.blocks(), space.rule, min(k, len(points))).points
+
+
+def equal_points(points: Points, scaled: np.ndarray) -> np.ndarray:
+    """The point that each scaled row is, or -1."""
+    both = np.vstack([points.values, scaled])
+    first = first_equal(np.arange(len(both) + 1) * both.shape[1], both.view(np.uint64).ravel())
+    return np.where(first < len(points), first, -1)[len(points) :]
+
+
+def majority(votes: np.ndarray) -> np.ndarray:
+    """The commonest label in each row of votes; in a tie, the earliest."""
+    support = np.zeros(votes.shape, np.int16)
+    for column in votes.T:
+        support += votes == column[:, None]
+    return votes[np.arange(len(votes)), support.argmax(axis=1)]

@@ -1,0 +1,54 @@
+"""Agreement between clusters and known labels."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from hedgerow.errors import InputError
+
+
+class Scores(NamedTuple):
+    """Each is 1 for a perfect match; the adjusted Rand index is about 0 for a chance one."""
+
+    purity: float
+    adjusted_rand: float
+    nmi: float
+
+
+def cluster_scores(labels: Any, clusters: Any) -> Scores:
+    """Purity, adjusted Rand index and NMI over the nodes that have both a label and a cluster.
+
+    >>> cluster_scores(["a", "a", "b", None], [1, 1, 0, 0])
+    Scores(purity=1.0, adjusted_rand=1.0, nmi=1.0)
+    """
+    codes, clusters = pd.factorize(pd.Series(list(labels), dtype=object))[0], np.asarray(clusters)
+    if len(codes) != len(clusters):
+        raise InputError(f"there are {len(codes):,} labels for {len(clusters):,} nodes")
+    both = (codes >= 0) & (clusters >= 0)
+    if not both.any():
+        raise InputError("no node has both a label and a cluster, so there is nothing to score")
+    table = contingency(clusters[both], codes[both], clusters.max() + 1)
+    one, other, joint = (
+        special.entr(counts / both.sum()).sum()
+        for counts in (table.sum(axis=0), table.sum(axis=1), table.data)
+    )
+    nmi = 2 * (one + other - joint) / (one + other) if one + other else 1.0
+    purity = table.max(axis=1).sum() / both.sum()
+    return Scores(float(purity), adjusted_rand(table), max(0.0, round(float(nmi), 12)))
+
+
+def contingency(one: np.ndarray, other: np.ndarray, rows: int) -> sparse.csr_array:
+    """How many nodes have each pair of labels."""
+    return sparse.csr_array((np.ones(len(one)), (one, other)), (rows, other.max() + 1))
+
+
+def adjusted_rand(table: Any) -> float:
+    """The adjusted Rand index of a contingency table (Hubert and Arabie, 1985)."""
+    one, other, both, total = (
+        special.comb(counts, 2).sum()
+        for counts in (table.sum(axis=0), table.sum(axis=1), table.data, np.array([table.sum()]))
+    )
+    chance = one * other / max(total, 1)
+    return 1.0 if one == other == both else float((both - chance) / ((one + other) / 2 - chance))

@@ -1,0 +1,123 @@
+"""Spectral clustering of a hypergraph: Zhou, Huang and Schoelkopf (2006), component by component."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedgerow.clustering.components import Components, find_components
+from hedgerow.clustering.eigen import Spectrum, lowest_eigenpairs
+from hedgerow.core.jit import kernel
+from hedgerow.core.kmeans import kmeans
+from hedgerow.core.laplacian import Laplacian
+
+MAX_CHOSEN = 20  # The eigengap adds at most this many clusters to the components.
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """The lowest eigenvectors of each main component, and how many clusters each one gets."""
+
+    components: Components
+    nodes: list[np.ndarray]
+    spectra: list[Spectrum]
+    shares: np.ndarray
+    clusters: int
+
+    def rows(self, part: int) -> np.ndarray:
+        """One component's nodes on the unit sphere, with a dimension for each of its clusters."""
+        return unit_rows(self.spectra[part].vectors[:, : self.shares[part]])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if all(spectrum.converged for spectrum in self.spectra):
+            return self.components.notes
+        warning = (
+            "The lowest eigenvalues are too close to tell apart fully; other cuts are as good."
+        )
+        return (*self.components.notes, warning)
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return vectors / np.where(norms > 0, norms, 1)[:, None]
+
+
+def embed(laplacian: Laplacian, counts: np.ndarray, clusters: int | None) -> Embedding:
+    """Share the clusters among components by their eigenvalues; None chooses by the eigengap."""
+    components = find_components(laplacian, counts, clusters)
+    nodes = components.main_nodes()
+    spare = MAX_CHOSEN if clusters is None else clusters - len(nodes)
+    if spare <= 0 or not nodes or len(nodes) > 10 * MAX_CHOSEN > (clusters or 0):
+        return Embedding(components, nodes, [], np.ones(len(nodes), int), clusters or len(nodes))
+    spectra = [
+        lowest_eigenpairs(
+            laplacian.restricted(part), min(len(part), spare + 1), by_gap=not clusters
+        )
+        for part in nodes
+    ]
+    values = [spectrum.values[1 : spare + 1] for spectrum in spectra]
+    owners = np.repeat(np.arange(len(nodes)), [len(part) for part in values])
+    order = np.argsort(np.concatenate(values), kind="stable")[:spare]
+    if clusters is None:
+        order = order[: _eigengap(np.concatenate(values)[order], len(nodes))]
+    shares = 1 + np.bincount(owners[order], minlength=len(nodes))
+    return Embedding(components, nodes, spectra, shares, int(shares.sum()))
+
+
+def _eigengap(values: np.ndarray, components: int) -> int:
+    """How many of the non-zero eigenvalues lie below the widest gap.
+
+    Gaps are taken between square roots, because without any clusters the eigenvalues of a
+    low-dimensional cloud spread ever farther apart.
+    """
+    gaps = np.diff(np.sqrt(values), prepend=0)
+    if components == 1 and len(gaps) > 1 and values[0] < 1 - 1e-9:
+        gaps[0] = -1  # One cluster is no answer, unless nothing at all tells the nodes apart.
+    return int(gaps.argmax()) if len(gaps) else 0
+
+
+def cut(embedding: Embedding, counts: np.ndarray, seed: int) -> np.ndarray:
+    """K-means within each component. Crumbs and isolated nodes get -1.
+
+    With more main components than clusters, none is split, and the smallest share the last cluster.
+    """
+    labels = np.full(len(counts), -1)
+    used = 0
+    for part, (nodes, share) in enumerate(zip(embedding.nodes, embedding.shares, strict=True)):
+        found = kmeans(embedding.rows(part), share, counts[nodes], seed) if share > 1 else 0
+        labels[nodes] = np.minimum(used + found, embedding.clusters - 1)
+        used += share
+    return labels
+
+
+def confidence(laplacian: Laplacian, labels: np.ndarray) -> np.ndarray:
+    """The chance that a step to another member of a node's hyperedges stays in its cluster."""
+    factor, null = laplacian.factor, laplacian.null
+    found = _staying(factor.indptr, factor.indices, factor.data, null, labels + 1)
+    return np.where(labels >= 0, found.clip(0, 1), 0.0)
+
+
+@kernel
+def _staying(
+    offsets: np.ndarray,
+    members: np.ndarray,
+    entries: np.ndarray,
+    null: np.ndarray,
+    labels: np.ndarray,
+) -> np.ndarray:
+    inside, reach = np.zeros(len(null)), np.zeros(len(null))
+    masses = np.zeros(len(null) + 1)
+    for edge in range(len(offsets) - 1):
+        total = 0.0
+        for at in range(offsets[edge], offsets[edge + 1]):
+            masses[labels[members[at]]] += entries[at] * null[members[at]]
+            total += entries[at] * null[members[at]]
+        for at in range(offsets[edge], offsets[edge + 1]):
+            node, own = members[at], entries[at] * null[members[at]]
+            inside[node] += entries[at] * (masses[labels[node]] - own)
+            reach[node] += entries[at] * (total - own)
+        for at in range(offsets[edge], offsets[edge + 1]):
+            masses[labels[members[at]]] = 0.0
+    for node in range(len(null)):
+        inside[node] = inside[node] / reach[node] if reach[node] > 0 else 1.0
+    return inside
