@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 import oracles
 from hedgerow.construction import (
     approximate,
+    blocks,
     distance_contrast,
     nearest_neighbors,
     set_pair_breakdown,
@@ -43,10 +44,17 @@ def test_neighbours_equal_the_oracle(frame, measure, k):
 
 @pytest.mark.parametrize("columns", [1, 2, 3, 12])
 @pytest.mark.parametrize("seed", [0, 1])
-def test_skipping_tiles_and_blocks_loses_no_neighbour(columns, seed):
+def test_skipping_tiles_and_blocks_loses_no_neighbour(columns, seed, monkeypatch):
+    monkeypatch.setattr(blocks, "MAX_ROWS", 512)
     assert_nearest(oracles.mixed_table(seed, 1700, columns), 5)
     line = np.random.default_rng(seed).standard_normal((1700, columns)).cumsum(axis=1)
     assert_nearest(pd.DataFrame(line), 5, scaling="minmax")
+
+
+def test_wide_tables_keep_the_tie_rule():
+    repeated = pd.concat([oracles.mixed_table(0, 400, 5)] * 80, axis=1, ignore_index=True)
+    assert_nearest(repeated, 7)
+    assert_nearest(oracles.mixed_table(1, 400, 300), 7)
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "cosine"])

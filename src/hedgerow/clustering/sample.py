@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hedgerow.construction.blocks import block_rows
 from hedgerow.construction.measure import Measure
 from hedgerow.construction.points import Points
 from hedgerow.construction.scaling import raw_values
@@ -121,7 +122,8 @@ def _codes(column: pd.Series, levels: pd.Index) -> np.ndarray:
 def nearest_points(points: Points, measure: Measure, scaled: np.ndarray, k: int) -> np.ndarray:
     """The points nearest to each of some scaled rows: k of them, or all there are."""
     space = Space.of(points, measure)
-    return nearest_to(space.place(scaled), space.blocks(), space.rule, min(k, len(points))).points
+    blocks = space.blocks(size=block_rows(space.values.shape[1]))
+    return nearest_to(space.place(scaled), blocks, space.rule, min(k, len(points))).points
 
 
 def equal_points(points: Points, scaled: np.ndarray) -> np.ndarray:

@@ -22,6 +22,7 @@ from hedgerow.parallel import map_blocks
 
 SAMPLE_ROWS = 12_000
 VOTERS = 10
+CONFIDENCE_ROWS = 2048
 PLACED_CELLS = 2**21
 
 
@@ -111,11 +112,17 @@ def _extended(
     table: Table, points: Points, sample: Sample, chosen: np.ndarray, fitted: Fused, recipe: Recipe
 ) -> tuple[np.ndarray, np.ndarray]:
     """A label and a confidence for every point, from the sample's clusters."""
-    nearest = nearest_points(sample.points, recipe.measure, points.values, VOTERS + 1)
-    # A sampled point is among its own nearest, which says nothing: move it to the end.
-    own_last = np.argsort(nearest[chosen] == np.arange(len(chosen))[:, None], 1, kind="stable")
-    nearest[chosen] = np.take_along_axis(nearest[chosen], own_last, 1)
-    votes = fitted.labels[nearest[:, : max(1, nearest.shape[1] - 1)]]
+    voters = np.arange(len(sample))
+    if fitted.mixture is not None and len(sample) < len(points):
+        voters = sample.points.sample(CONFIDENCE_ROWS)  # They decide no label, so fewer will do.
+    nearest = nearest_points(
+        sample.points.subset(voters), recipe.measure, points.values, VOTERS + 1
+    )
+    # A voter is among its own nearest, which says nothing: move it to the end.
+    own = chosen[voters]
+    own_last = np.argsort(nearest[own] == np.arange(len(own))[:, None], axis=1, kind="stable")
+    nearest[own] = np.take_along_axis(nearest[own], own_last, axis=1)
+    votes = fitted.labels[voters][nearest[:, : max(1, nearest.shape[1] - 1)]]
 
     def place(part: np.ndarray) -> np.ndarray:
         if fitted.mixture is None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hedgerow.construction.measure import MISSING_GAP, Rule
 from hedgerow.construction.tiles import TILE
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import inner_kernel, kernel
 
 MAX_ROWS = 8192
 
@@ -22,10 +22,12 @@ class Block(NamedTuple):
     boxes: np.ndarray  # (tiles, 3, columns) least value, greatest value, 1 if any is missing
 
 
-def block_rows(rows: int, columns: int) -> int:
+def block_rows(columns: int, rows: float = np.inf) -> int:
     """Rows in a block: few enough to share out and to interrupt, else as many as may be."""
     size = MAX_ROWS
-    while size > TILE and (size * size * columns > 2**33 or (size > 512 and size * 4 > rows)):
+    while size > TILE and (
+        size * size * columns > 2**33 or (size * columns > 2**16 and size * 4 > rows)
+    ):
         size //= 2
     return size
 
@@ -129,7 +131,7 @@ def _fill_intervals(
         second += present < size
 
 
-@kernel
+@inner_kernel
 def _advance(ranked: np.ndarray, at: int, value: float, end: float) -> int:
     # Four at a time and without branches: most moves are short, and none can be predicted.
     while True:
@@ -141,14 +143,14 @@ def _advance(ranked: np.ndarray, at: int, value: float, end: float) -> int:
             return at
 
 
-@kernel
+@inner_kernel
 def _set(intervals: np.ndarray, row: int, column: int, slot: int, start: int, stop: int) -> None:
     # The top bit is flipped so that a signed comparison does the work of an unsigned one.
     intervals[row, column, slot] = (start ^ 0x8000) * 0x10001
     intervals[row, column, slot + 1] = ((stop - start) ^ 0x8000) * 0x10001
 
 
-@kernel
+@inner_kernel
 def box_bounds(
     boxes: np.ndarray, one: int, others: np.ndarray, other: int, rule: Rule
 ) -> tuple[float, float, float]:

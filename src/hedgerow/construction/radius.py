@@ -23,7 +23,7 @@ def within(neighbours: Neighbours, epsilon: float) -> sparse.csr_array:
     limit = space.measure.greatest_cost(epsilon, neighbours.span)
     if count * count > MAX_PAIRS:
         _check_estimate(neighbours, epsilon, limit)
-    blocks = space.blocks(size=min(2048, block_rows(*space.values.shape)))
+    blocks = space.blocks(size=min(2048, block_rows(space.values.shape[1], count)))
     boxes, shared = np.array([outer_box(block) for block in blocks]), share(blocks)
     tasks = [
         (shared[a], shared[b], space.rule, limit)

@@ -14,7 +14,9 @@ import numpy as np
 from hedgerow.construction.blocks import Block, box_bounds, queries
 from hedgerow.construction.measure import MISSING_GAP, Rule
 from hedgerow.construction.tiles import TILE, lanes_to_check, lowest_bit, tile_costs
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import inner_kernel, kernel
+
+WIDE = 256
 
 
 class Nearest(NamedTuple):
@@ -76,7 +78,14 @@ def scan_nearest(
         nearest.length_limits[start : start + len(costs)] = lengths
     offset = size if len(limits) == 2 else 0
     farthest = rule.weights.dtype.type(farthest)
-    farthest = _scan(one, other, queries(one, other, rule), rule, wanted, offset, nearest, farthest)
+    arguments = (one, other, queries(one, other, rule), rule, wanted, offset, nearest)
+    if len(rule.cap) >= WIDE and 50 * k > len(other.ids):
+        # Few long rows: a first pass without L1 finds the final limits, so few L1 sums are needed.
+        before = nearest.cost_limits.copy(), nearest.length_limits.copy()
+        _scan(*arguments, farthest, rule.cap[:0])
+        nearest.length_limits[:] = np.where(nearest.cost_limits < before[0], np.inf, before[1])
+        nearest.filled[:] = 0
+    farthest = _scan(*arguments, farthest, rule.cap)
     rows = np.repeat(np.arange(total, dtype=np.int32), nearest.filled)
     used = np.arange(k) < nearest.filled[:, None]
     return Found(rows, nearest.costs[used], nearest.lengths[used], nearest.points[used]), farthest
@@ -92,20 +101,28 @@ def _scan(
     offset: int,
     nearest: Nearest,
     farthest: float,
+    cap: np.ndarray,
 ) -> float:
     worst = np.empty((len(nearest.filled) // TILE, 2))
     for tile in range(len(worst)):
-        worst[tile] = worst_limit(nearest, tile * TILE, (tile + 1) * TILE)
+        worst[tile, 0], worst[tile, 1] = worst_limit(nearest, tile * TILE, (tile + 1) * TILE)
     costs = np.empty(TILE, rule.weights.dtype)
     tiles, other_tiles = wanted.shape
-    # Within one block, tiles close in order come first: they are close in space, and set the
-    # tightest limits.
+    # Close tiles come first, as they set the tightest limits. Within one block, those are the tiles
+    # close in order; across two, the ones around the nearest box.
     for outer in range(tiles):
-        for inner in range(other_tiles if offset else tiles - outer):
-            a, b = (outer, inner) if offset else (inner, inner + outer)
-            if not wanted[a, b]:
+        nearest_tile, least_length = 0, np.inf
+        for b in range(other_tiles if offset else 0):
+            length = box_bounds(one.boxes, outer, other.boxes, b, rule)[1]
+            if length < least_length:
+                nearest_tile, least_length = b, length
+        for inner in range(2 * other_tiles if offset else tiles - outer):
+            # Exclusive-or walks outward through the k-d tree.
+            a, b = (outer, nearest_tile ^ inner) if offset else (inner, inner + outer)
+            if b >= other_tiles or not wanted[a, b]:
                 continue
             least, length, most = box_bounds(one.boxes, a, other.boxes, b, rule)
+            length = length if len(cap) else 0.0
             slot = offset // TILE + b
             if (
                 (least, length) > (worst[a, 0], worst[a, 1])
@@ -114,7 +131,7 @@ def _scan(
             ):
                 continue
             farthest, changed = _scan_tiles(
-                one, a, other, b, intervals, rule, offset, nearest, costs, farthest
+                one, a, other, b, intervals, rule, offset, nearest, costs, farthest, cap
             )
             if changed:
                 worst[a, 0], worst[a, 1] = worst_limit(nearest, a * TILE, (a + 1) * TILE)
@@ -124,7 +141,7 @@ def _scan(
     return farthest
 
 
-@partial(kernel, inline="always")
+@inner_kernel
 def _scan_tiles(
     one: Block,
     a: int,
@@ -136,6 +153,7 @@ def _scan_tiles(
     nearest: Nearest,
     costs: np.ndarray,
     farthest: float,
+    cap: np.ndarray,
 ) -> tuple[float, bool]:
     cost_limits, length_limits = nearest.cost_limits, nearest.length_limits
     panels, weights = other.panels, rule.weights
@@ -152,7 +170,7 @@ def _scan_tiles(
             lanes &= lanes - np.uint64(1)
             cost, mate = costs[lane], b * TILE + lane
             farthest = max(farthest, cost)
-            length = _length(one.values, row, other.values, mate, rule.cap, rule.unit)
+            length = _length(one.values, row, other.values, mate, cap, rule.unit)
             if (cost, length) <= (cost_limits[row], length_limits[row]):
                 _offer(nearest, row, cost, length, other.ids[mate])
                 changed = True
@@ -175,7 +193,7 @@ def _length(
     return total
 
 
-@kernel
+@inner_kernel
 def _offer(nearest: Nearest, row: int, cost: float, length: float, point: int) -> None:
     costs, lengths, points = nearest.costs, nearest.lengths, nearest.points
     k = costs.shape[1]
@@ -198,7 +216,7 @@ def _offer(nearest: Nearest, row: int, cost: float, length: float, point: int) -
         nearest.length_limits[row] = lengths[row, k - 1]
 
 
-@kernel
+@inner_kernel
 def merge(nearest: Nearest, found: Found, start: int, size: int, other_start: int) -> None:
     """Add a scan's finds to the lists of all rows; its blocks begin at the two starts."""
     for at in range(len(found.rows)):
@@ -207,7 +225,7 @@ def merge(nearest: Nearest, found: Found, start: int, size: int, other_start: in
         _offer(nearest, row, found.costs[at], found.lengths[at], found.points[at])
 
 
-@kernel
+@inner_kernel
 def worst_limit(nearest: Nearest, start: int, stop: int) -> tuple[float, float]:
     """The loosest limit among some rows."""
     cost, length = -1.0, 0.0

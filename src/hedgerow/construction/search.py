@@ -73,7 +73,7 @@ def _compared_values(points: Points, measure: Measure, scaled: np.ndarray) -> np
 
 
 def _split(values: np.ndarray, ids: np.ndarray, rule: Rule, size: int | None) -> list[Block]:
-    size = size or block_rows(*values.shape)
+    size = size or block_rows(values.shape[1], len(values))
     starts = range(0, len(values), size)
     return list(
         map_blocks(
@@ -120,27 +120,31 @@ class Search:
         pairs = [(a, a + apart) for apart in range(count) for a in range(count - apart)]
         running: deque[int] = deque()
 
-        def tasks() -> Iterator[tuple[Any, ...]]:
-            for position, (a, b) in enumerate(pairs):
+        def tasks(positions: range) -> Iterator[tuple[Any, ...]]:
+            for position in positions:
+                a, b = pairs[position]
                 if self._out_of_reach(a, b):
                     continue
                 shape = len(self.blocks[a].boxes), len(self.blocks[b].boxes)
                 wanted = np.ones(shape, bool) if plan is None else plan(a, b)
                 if wanted.any():
                     running.append(position)
-                    limits = [self._limits(block) for block in dict.fromkeys((a, b))]
+                    limits = [self.limits(block) for block in dict.fromkeys((a, b))]
                     one, other = self._shared[a], self._shared[b]
                     yield one, other, self.rule, self.k, limits, wanted, self.farthest
 
-        for found, farthest in map_blocks(scan_nearest, tasks(), remote=True):
-            position = running.popleft()
-            a, b = pairs[position]
-            size = len(self.blocks[a].boxes) * TILE
-            merge(self.nearest, found, self.starts[a], size, self.starts[b])
-            self.farthest = max(self.farthest, farthest)
-            report_progress("Finding neighbours", position + 1, len(pairs))
+        # Each block meets itself before any other, so that no later scan starts without limits.
+        for positions in (range(count), range(count, len(pairs))):
+            for found, farthest in map_blocks(scan_nearest, tasks(positions), remote=True):
+                position = running.popleft()
+                a, b = pairs[position]
+                size = len(self.blocks[a].boxes) * TILE
+                merge(self.nearest, found, self.starts[a], size, self.starts[b])
+                self.farthest = max(self.farthest, farthest)
+                report_progress("Finding neighbours", position + 1, len(pairs))
 
-    def _limits(self, block: int) -> tuple[np.ndarray, np.ndarray]:
+    def limits(self, block: int) -> tuple[np.ndarray, np.ndarray]:
+        """The cost and L1 distance of the k-th neighbour so far of each row of a block."""
         rows = slice(self.starts[block], self.starts[block + 1])
         return self.nearest.cost_limits[rows].copy(), self.nearest.length_limits[rows].copy()
 
@@ -154,7 +158,7 @@ class Search:
 
 def nearest_to(values: np.ndarray, blocks: list[Block], rule: Rule, k: int) -> Nearest:
     """The k nearest points to each of some other rows, given as values of the points' space."""
-    parts = _split(values, np.arange(len(values)), rule, block_rows(4 * len(values), len(rule.cap)))
+    parts = _split(values, np.arange(len(values)), rule, block_rows(len(rule.cap), 2 * len(values)))
     nearest = _empty_lists(len(values), k, rule)
     pairs = [(part, block) for block in blocks for part in parts]
     tasks = (

@@ -13,3 +13,8 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # numba found no writable cache folder
         return numba.njit(**options)(function)
+
+
+def inner_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that makes no array, and so can skip the counting of references on each call."""
+    return kernel(function, _nrt=False)
