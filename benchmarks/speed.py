@@ -90,7 +90,7 @@ def shapes():
     def row(name, table):
         some = table[:300]
         hr.cluster(some, 10), hr.cluster(some, 10, "spectral"), hr.nearest_neighbors(some)
-        plain = pd.get_dummies(table).astype(float).fillna(0) if hasattr(table, "loc") else table
+        plain = pd.get_dummies(table).fillna(0).to_numpy(float) if hasattr(table, "loc") else table
         peer = timed(lambda: NearestNeighbors(n_neighbors=10, n_jobs=-1).fit(plain).kneighbors())
         ours = timed(hr.nearest_neighbors, table, search="exact")[0]
         clusters = (timed(hr.cluster, table, 10, method)[0] for method in ("spectral", "auto"))
@@ -152,7 +152,7 @@ def dask():
     table, _ = blobs(100_000)
 
     def row(workers):
-        options = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
+        options = {"threads_per_worker": 1, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
         with LocalCluster(n_workers=workers, **options) as cluster, Client(cluster):
             hr.nearest_neighbors(table[:10_000])
             return timed(hr.nearest_neighbors, table, search="exact", repeats=2)[0]

@@ -40,11 +40,12 @@ def set_pair(frame, alpha=0.1, beta=0.3, i=0.0, scaling="rank"):
 
 
 def laplacian(hypergraph):
-    incidence = np.array([[node in edge for edge in hypergraph.edges] for node in hypergraph.nodes])
+    edges = list(hypergraph.edges)
+    incidence = np.array([[node in edge for edge in edges] for node in hypergraph.nodes], float)
     weights, sizes = np.array(hypergraph.weights), incidence.sum(axis=0)
     degrees = incidence @ weights
     scale = np.diag([degree**-0.5 if degree else 0 for degree in degrees])
-    walk = incidence @ np.diag(weights / np.maximum(sizes, 1)) @ incidence.T
+    walk = (incidence * weights / np.maximum(sizes, 1)) @ incidence.T
     return np.eye(len(degrees)) - scale @ walk @ scale
 
 

@@ -23,6 +23,7 @@ Progress = Callable[[str, int, int], None]
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 15
+RETRIES = 5
 
 
 @dataclass(frozen=True)
@@ -67,17 +68,33 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@dataclass(eq=False)
+class _Shared:
+    """A value that is on the cluster, and stays here too in case its worker dies."""
+
+    value: Any
+    future: Any
+
+
 def share(values: Sequence[T]) -> list[T]:
     """Send large inputs to the cluster once, if there is one.
 
     What comes back stands for the values in the tasks of a `map_blocks(..., remote=True)`, and is
-    good for nothing else. Every worker gets a copy, so losing one worker loses no input.
+    good for nothing else.
     """
     client = _client()
     if client is None or not values:
         return list(values)
+    shared: list[Any] = [_Shared(value, None) for value in values]
+    _send(client, shared)
+    return shared
+
+
+def _send(client: Any, shared: list[_Shared]) -> None:
     _wait_for_workers(client)
-    return list(client.scatter(list(values), broadcast=True, hash=False))
+    futures = client.scatter([one.value for one in shared], broadcast=True, hash=False)
+    for one, future in zip(shared, futures, strict=True):
+        one.future = future
 
 
 def map_blocks(
@@ -164,17 +181,22 @@ def _run_task(function: Callable[..., T], abandoned: threading.Event | None, *ar
         _settings.reset(token)
 
 
-def _in_order(submit: Callable[..., Any], tasks: Iterable[tuple[Any, ...]], ahead: int) -> Any:
-    pending: deque[Any] = deque()
+def _in_order(
+    submit: Callable[..., Any],
+    result: Callable[[Any, tuple[Any, ...]], T],
+    tasks: Iterable[tuple[Any, ...]],
+    ahead: int,
+) -> Iterator[T]:
+    pending: deque[tuple[Any, tuple[Any, ...]]] = deque()
     try:
         for task in tasks:
-            pending.append(submit(*task))
+            pending.append((submit(*task), task))
             if len(pending) >= ahead:
-                yield pending.popleft().result()
+                yield result(*pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield result(*pending.popleft())
     finally:
-        for future in pending:
+        for future, _ in pending:
             future.cancel()
 
 
@@ -184,7 +206,7 @@ def _on_threads(function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) ->
     with ThreadPoolExecutor(threads) as pool:
         submit = partial(pool.submit, _run_task, function, abandoned)
         try:
-            yield from _in_order(submit, tasks, 2 * threads)
+            yield from _in_order(submit, lambda future, _: future.result(), tasks, 2 * threads)
         finally:
             abandoned.set()  # After Ctrl-C, a long task stops at its next inner block.
 
@@ -194,11 +216,28 @@ def _on_cluster(
 ) -> Iterator[T]:
     from distributed import KilledWorker
 
+    def submit(*task: Any) -> Any:
+        arguments = (part.future if isinstance(part, _Shared) else part for part in task)
+        return client.submit(partial(_run_task, function, None), *arguments, pure=False)
+
+    def result(future: Any, task: tuple[Any, ...]) -> Any:
+        for _ in range(RETRIES):
+            try:
+                return future.result()
+            except CancelledError:
+                # Dask runs a lost task again, but cannot bring back a lost input.
+                shared = {part for part in task if isinstance(part, _Shared)}
+                if lost := [
+                    one for one in shared if not any(client.who_has([one.future]).values())
+                ]:
+                    _send(client, lost)
+                future = submit(*task)
+        return future.result()
+
     _wait_for_workers(client)
-    submit = partial(client.submit, partial(_run_task, function, None), pure=False)
     try:
-        yield from _in_order(submit, tasks, 4 * max(1, sum(client.nthreads().values())))
-    except (CancelledError, KilledWorker) as error:
+        yield from _in_order(submit, result, tasks, 4 * max(1, sum(client.nthreads().values())))
+    except (CancelledError, KilledWorker, OSError) as error:
         raise SchedulerError(f"the Dask cluster lost the work: {error}") from error
 
 
@@ -213,7 +252,7 @@ def _client() -> Any:
         distributed.get_worker()
     except ValueError:
         try:
-            return distributed.default_client()
+            return distributed.Client.current()
         except ValueError:
             return None
     return None  # The caller is itself a Dask task: waiting on others could deadlock.
@@ -235,5 +274,5 @@ def _wait_for_workers(client: Any) -> None:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
     except TimeoutError as error:
         raise SchedulerError(
-            f"the Dask scheduler has had no worker for {WORKER_SECONDS} s: run `dask worker ADDRESS`"
+            f"no worker came to the scheduler in {WORKER_SECONDS} s: run `dask worker ADDRESS`"
         ) from error

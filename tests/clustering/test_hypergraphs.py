@@ -1,11 +1,11 @@
 import numpy as np
+import oracles
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import hedgerow as hr
-import oracles
 from hedgerow.clustering.leiden import modularity
 from hedgerow.clustering.modularity import link_graph
 

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import oracles
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -12,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import hedgerow as hr
-import oracles
 from hedgerow.clustering import tables, tuning
 
 both_methods = pytest.mark.parametrize("method", ["auto", "spectral"])

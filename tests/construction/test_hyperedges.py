@@ -1,12 +1,12 @@
 import re
 
 import numpy as np
+import oracles
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import oracles
 from hedgerow.construction import build_hypergraph, radius
 from hedgerow.errors import LimitError
 

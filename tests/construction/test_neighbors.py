@@ -1,11 +1,11 @@
 import numpy as np
+import oracles
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-import oracles
 from hedgerow.construction import (
     approximate,
     blocks,

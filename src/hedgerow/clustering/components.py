@@ -49,8 +49,8 @@ def find_components(laplacian: Laplacian, counts: np.ndarray, clusters: int | No
     # Components that fit the count asked for are likely to be what was meant.
     share = 0.05 if clusters is not None and len(sizes) <= clusters else 0.25
     least = min(share * sizes.max(initial=0) / (clusters or USUAL_COUNT), 0.02 * sizes.sum())
-    main = np.count_nonzero(sizes >= least)
+    main = int(np.count_nonzero(sizes >= least))
     # Copies of a few rows can outweigh everything else, and still not make up the count.
     capacity = np.cumsum(np.bincount(numbers[roots][roots >= 0]))
     main = max(main, min(len(sizes), int(np.searchsorted(capacity, clusters or 1)) + 1))
-    return Components(numbers[roots], sizes, int(main))
+    return Components(numbers[roots], sizes, main)

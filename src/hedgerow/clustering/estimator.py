@@ -99,7 +99,7 @@ class HypergraphClustering(ClusterMixin, BaseEstimator):
             names = list(X.columns)
             if reset:
                 self.n_features_in_ = len(names)
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
                 if all(isinstance(name, str) for name in names):
                     self.feature_names_in_ = np.array(names, object)
             return X

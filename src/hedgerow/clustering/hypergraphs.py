@@ -26,7 +26,7 @@ SPECTRAL_NODES = 20_000  # Above this, "auto" does not try the eigenvectors.
 
 
 class Sorted(NamedTuple):
-    """A hypergraph in an order that depends on its content alone: nodes by id, hyperedges by hash."""
+    """A hypergraph in an order set by its content alone: nodes by id, hyperedges by hash."""
 
     incidence: sparse.csr_array
     weights: np.ndarray
@@ -90,7 +90,7 @@ def cluster_hypergraph(
 
 
 def _left_out(kind: str, nodes: Sequence[Hashable], marked: np.ndarray) -> tuple[str, ...]:
-    ids = [nodes[at] for at in np.flatnonzero(marked)]
+    ids = [nodes[at] for at in np.flatnonzero(marked).tolist()]
     return (f"{kind} are in no cluster (-1): {few(ids)}.",) if ids else ()
 
 
@@ -152,6 +152,6 @@ class _Model:
         kept = np.sort(np.random.default_rng(seed).permutation(edges)[: int(np.ceil(KEPT * edges))])
         incidence, weights = self.incidence[kept], self.weights[kept]
         laplacian = Laplacian.of(incidence, weights)
-        clusters = min(self.labels.max() + 1, np.count_nonzero(laplacian.null))
+        clusters = min(int(self.labels.max()) + 1, int(np.count_nonzero(laplacian.null)))
         found = _cluster(incidence, weights, laplacian, clusters, self.method, seed, runs=1)
         return np.arange(len(self.labels)), found.labels

@@ -84,7 +84,7 @@ def _one_run(graph: sparse.csr_array, count: int | None, seed: int) -> np.ndarra
 def _merged(
     graph: sparse.csr_array, labels: np.ndarray, count: int, slack: float, resolution: float
 ) -> np.ndarray:
-    """Join linked communities, the cheapest pair first, down to `count` or until `slack` is lost."""
+    """Join linked communities, the cheapest pair first, down to `count` or within `slack`."""
     between = aggregate(graph, labels)
     between = (between / (between.sum() or 1)).tocoo()
     volumes = between.sum(axis=1).tolist()

@@ -1,4 +1,4 @@
-"""Spectral clustering of a hypergraph: Zhou, Huang and Schoelkopf (2006), component by component."""
+"""Spectral clustering (Zhou, Huang and Schoelkopf, 2006), one component at a time."""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,6 @@
 """Clustering the rows of a table, by the paper's method or by the default one."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -87,7 +87,7 @@ def _fitting(recipe: Recipe, size: int, clusters: int | None) -> tuple[Recipe, t
         return recipe, ()
     k = min(recipe.k, max(1, size // max(2, clusters or 2) - 1))
     note = f"k was lowered from {recipe.k} to {k}, as there are only {size} distinct rows."
-    return Recipe(**asdict(recipe) | {"k": k}), (note,) if k < recipe.k else ()
+    return replace(recipe, k=k), (note,) if k < recipe.k else ()
 
 
 def spectral_labels(

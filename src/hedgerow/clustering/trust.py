@@ -51,7 +51,7 @@ class Trust:
 
 
 def stability(labels: np.ndarray, rerun: Rerun, seed: int) -> tuple[float, tuple[float, ...]]:
-    """Compare labels with reruns. `rerun(seed)` gives positions in `labels`, and their new labels."""
+    """Compare labels with reruns. `rerun(seed)` gives positions in them, and new labels."""
     count = labels.max(initial=-1) + 1
     scores, overlaps, seen = [], np.zeros(count), np.zeros(count)
     seeds = np.random.default_rng(seed).integers(2**32, size=REPEATS if count > 1 else 0)

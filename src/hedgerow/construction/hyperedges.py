@@ -58,7 +58,7 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False)
 class PointEdges:
-    """Distinct hyperedges over points: a 0/1 matrix (hyperedges, points), and a point behind each."""
+    """Distinct hyperedges as a 0/1 matrix (hyperedges, points), and a point behind each."""
 
     incidence: sparse.csr_array
     weights: np.ndarray
@@ -66,7 +66,7 @@ class PointEdges:
 
 
 def hyperedges(neighbours: Neighbours, recipe: Recipe) -> PointEdges:
-    """Each point with the points within epsilon if they are more than k, else with its k nearest."""
+    """Each point with those within epsilon if they are more than k, else with its k nearest."""
     count = len(neighbours.points)
     k = min(recipe.k or 0, count - 1)
     costs = 1.0 + neighbours.costs[:, :k].ravel()  # Plus one, or a sparse matrix would drop zeros.

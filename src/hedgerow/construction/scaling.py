@@ -25,7 +25,7 @@ def find_levels(features: pd.DataFrame) -> dict[Hashable, pd.Index]:
 
 
 def raw_values(features: pd.DataFrame, levels: Mapping[Hashable, pd.Index]) -> np.ndarray:
-    """The features as floats: NaN if missing, and for a category its position in `levels`, or -1."""
+    """The features as floats: NaN if missing; a category's position in `levels`, or -1."""
     if not levels:
         return features.to_numpy(np.float64)
     values = np.empty(features.shape, order="F")

@@ -94,7 +94,7 @@ def _squared_distances(builder: Any, panel: Any, query: Any, columns: Any, out: 
 
 @intrinsic
 def lanes_to_check(_: Any, costs: Any, limit: Any, limits: Any, first: Any, farthest: Any) -> Any:
-    """A bit for each cost that is at most `limit` or `limits[first + lane]`, or above `farthest`."""
+    """A bit for each cost within `limit` or `limits[first + lane]`, or above `farthest`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         found, _, others, _, _ = _arrays(context, builder, signature, arguments)

@@ -85,6 +85,10 @@ class CongruenceHypergraph:
             totals[size] += count
         return dict(totals)
 
+    def degree_counts(self) -> dict[int, int]:
+        """The number of nodes that lie in each number of hyperedges."""
+        return dict(Counter(self.degrees.tolist()))
+
     @property
     def degrees(self) -> np.ndarray:
         """For each node, the exact number of its hyperedges, as Python integers."""

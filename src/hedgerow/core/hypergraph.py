@@ -178,11 +178,13 @@ class Hypergraph:
             properties = (attributes.get(edge, {}).get(name) for edge in range(count))
         elif callable(properties):
             properties = map(properties, self.edges)
-        # NaN differs from itself, so each one would be a property of its own.
-        values = tuple(
-            None if isinstance(value, float) and value != value else value
-            for value in map(plain, properties)
-        )
+        values = tuple(properties)
+        if not set(map(type, values)) <= {type(None), str, int}:
+            # NaN differs from itself, so each one would be a property of its own.
+            values = tuple(
+                None if isinstance(value, float) and value != value else value
+                for value in map(plain, values)
+            )
         if len(values) != count:
             raise InputError(f"there are {count} hyperedges but {len(values)} properties")
         try:
@@ -216,6 +218,18 @@ class Hypergraph:
     def positions(self) -> Mapping[Hashable, int]:
         """The position of each id in `nodes`."""
         return {node: at for at, node in enumerate(self.nodes)}
+
+    def size_counts(self) -> dict[int, int]:
+        """The number of hyperedges of each size."""
+        return _tally(self.sizes)
+
+    def degree_counts(self) -> dict[int, int]:
+        """The number of nodes that lie in each number of hyperedges."""
+        return _tally(np.bincount(self.members, minlength=len(self.nodes)))
+
+    def node_names(self) -> dict[Hashable, Any]:
+        """The `name` attribute of the nodes that have one."""
+        return {node: has["name"] for node, has in self.annotations.nodes.items() if "name" in has}
 
     def incidence(self) -> sparse.csr_array:
         """A new 0/1 matrix of shape (hyperedges, nodes)."""
@@ -256,6 +270,11 @@ class Edges(Sequence[tuple[Hashable, ...]]):
 
     def __repr__(self) -> str:
         return repr(self[:10]) if len(self) <= 10 else f"{repr(self[:10])[:-1]}, ...]"
+
+
+def _tally(values: np.ndarray) -> dict[int, int]:
+    distinct, counts = np.unique(values, return_counts=True)
+    return dict(zip(distinct.tolist(), counts.tolist(), strict=True))
 
 
 def _frozen(values: Any, dtype: type) -> np.ndarray:

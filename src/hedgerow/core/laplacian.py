@@ -134,7 +134,7 @@ def _roots(offsets: np.ndarray, members: np.ndarray, entries: np.ndarray, count:
     for edge in range(len(offsets) - 1):
         root = -1
         for at in range(offsets[edge], offsets[edge + 1]):
-            node = np.int64(members[at])
+            node = int(members[at])
             while parents[node] != node:
                 parents[node] = parents[parents[node]]
                 node = parents[node]

@@ -76,13 +76,16 @@ class Cells:
     ) -> None:
         self.name, self.place = column.name, place
         try:
-            codes, values = pd.factorize(column.to_numpy(object))
+            is_text = isinstance(column.dtype, pd.StringDtype)
+            codes, values = pd.factorize(column if is_text else column.to_numpy(object))
         except TypeError:
             raise InputError(
                 f"{place.name}, column {self.name!r} holds lists or other objects, "
                 "not single values; leave it out with --ignore"
             ) from None
-        self.values = [clean(value) if type(value) is str else _cell(value) for value in values]
+        self.values = [
+            clean(value) if type(value) is str else _cell(value) for value in values.tolist()
+        ]
         if (codes < 0).any():
             codes[codes < 0] = len(self.values)
             self.values.append("")
@@ -108,9 +111,12 @@ class Cells:
         """A cell for each row, given one for each distinct value."""
         return np.fromiter(values, object, len(values))[self.codes]
 
-    def text(self) -> np.ndarray:
+    def text(self) -> Any:
         """The column as text, NaN where blank."""
-        return self.spread([np.nan if value == "" else str(whole(value)) for value in self.values])
+        distinct = pd.Series(
+            [np.nan if value == "" else str(whole(value)) for value in self.values]
+        )
+        return distinct.array.take(self.codes)
 
     def refuse(self, code: int, problem: str) -> NoReturn:
         """Raise an error about the first cell that holds `values[code]`."""

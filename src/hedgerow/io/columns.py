@@ -104,6 +104,8 @@ def _as_index(column: pd.Series) -> pd.Index:
 
 
 def _faulty_ids(ids: pd.Index) -> np.ndarray:
+    if ids.dtype.kind in "iu" and ids.is_unique:
+        return np.empty(0, int)
     return np.flatnonzero(ids.isna() | ids.isin([""]) | ids.duplicated())
 
 
@@ -169,7 +171,7 @@ def _convert(
             text[at] = Cells(column, place)
     for at, values in sorted(typed_columns(text, {}, options).items()):
         cells = text[at]
-        if values.dtype != object:
+        if values.dtype.kind != "O":
             converted[at] = values
         elif _names_each_row(cells):
             converted[at] = cells

@@ -62,7 +62,7 @@ class Body:
         missing: Any = list(MISSING)
         if text:
             missing = {at: [""] if at in text else missing for at in range(self.room)}
-        options = {"decimal": decimal, "na_values": missing, "dtype": dict.fromkeys(text, object)}
+        options = {"decimal": decimal, "na_values": missing, "dtype": dict.fromkeys(text, str)}
         if exact and _OLD_PARSER:
             options["float_precision"] = "round_trip"
         frame = self._read(**options)
@@ -84,9 +84,19 @@ class Body:
         full = len(self.records.head[-1][1]) == self.room and not self.notes
         return list(positions) if full else None
 
-    def _read(self, **options: Any) -> pd.DataFrame:
-        stream = io.BytesIO(self.data)
+    def _read(self, **asked: Any) -> pd.DataFrame:
+        options = asked
+        source, above = self.records.source, self.data[: self.start]
+        stream: Any = io.BytesIO(self.data)
         stream.seek(self.start)
+        # Given a path, pandas reads on several threads. The file must be just what we hold.
+        if (
+            source.path
+            and self.data == source.data
+            and above.count(b"\n") == self.layout.start <= 1
+        ):
+            stream = source.path
+            options = options | {"skiprows": self.layout.start, "compression": None}
         separator = self.records.separator
         try:
             # A column that turns from numbers to text warns; it is read again as text.
@@ -96,7 +106,7 @@ class Body:
                     sep=r"\s+" if separator == SPACES else separator,
                     header=None,
                     names=range(self.room),
-                    skipinitialspace=True,
+                    skipinitialspace=b" " in self.data,  # It slows the parser.
                     keep_default_na=False,
                     low_memory=not _OLD_PARSER,
                     **options,
@@ -112,7 +122,7 @@ class Body:
                 ) from None
             self._check_widths()
             if self._drop_blank_rows() or self._make_room():
-                return self._read(**options)
+                return self._read(**asked)
             raise InputError(f"{self.records.name} cannot be read as a table: {error}") from None
 
     def _make_room(self) -> bool:

@@ -37,6 +37,7 @@ class Source:
     suffix: str
     data: bytes
     encoding: str | None = None
+    path: Path | None = None  # Where `data` can be read again, if anywhere.
 
     @cached_property
     def utf8(self) -> bytes:
@@ -92,8 +93,11 @@ def read_source(path: PathLike, encoding: str | None = None) -> Source:
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data, name)
-    return Source(name, suffix_of(path), data, encoding)
+        return Source(name, suffix_of(path), _gunzip(data, name), encoding)
+    file = Path(path).expanduser().resolve()
+    return Source(
+        name, suffix_of(path), data, encoding, file if path != "-" and file.is_file() else None
+    )
 
 
 def check_unpacked_size(size: int, packed: int, name: str) -> None:

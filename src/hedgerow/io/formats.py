@@ -160,7 +160,9 @@ def _read_text(
 ) -> Reading | Hypergraph:
     records = Records(source, options.separator)
     # The kind shows in the first lines, so a large table is not searched for comments.
-    start = replace(source, data=b"".join(islice(io.BytesIO(source.utf8), 1000)), encoding="utf-8")
+    start = Source(
+        source.name, source.suffix, b"".join(islice(io.BytesIO(source.utf8), 1000)), "utf-8"
+    )
     plain = without_comments(start)
     listing = records if plain is start else Records(plain, options.separator)
     rows = [row for _, row in listing.head]

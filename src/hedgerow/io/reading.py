@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.errors import InputError
-from hedgerow.io.cells import Cells, Place, typed_ids
+from hedgerow.io.cells import UNKNOWN, Cells, Place, typed_ids
 from hedgerow.io.dates import DATE_ORDERS, date_numbers, is_date
 from hedgerow.io.names import find_name, folded, suggests_id
 from hedgerow.io.numbers import PLAIN, NumberColumn, is_number, plain_numbers
@@ -85,7 +85,7 @@ def typed_columns(
             typed[at] = _integers_if_whole(numbers)
         elif part is not None or _is_padded_with_zeros(cells):
             typed[at] = cells.text()
-        elif not cells.present.any():
+        elif not cells.present.any() and len(set(cells.values) - UNKNOWN) < 2:
             typed[at] = np.full(len(cells.codes), np.nan)
         elif cells.mostly(is_number):
             numeric[at] = NumberColumn(cells)

@@ -24,6 +24,7 @@ class Records:
     """The rows of a delimited text, without the blank ones."""
 
     def __init__(self, source: Source, separator: str | None = None) -> None:
+        self.source = source
         self.name, self.data = source.name, source.utf8.replace(b"\0", b"")
         # Lines that are dropped stay as blank ones, so that messages count lines as an editor does.
         if fenced := _FENCED.fullmatch(self.data):

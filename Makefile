@@ -1,0 +1,45 @@
+PYTHON ?= python3
+PIP = -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint wheel-check docs bench reproduce
+
+demo: .venv/.installed
+	.venv/bin/hedgerow report example:breast-cancer -o report.html
+
+test: lint docs wheel-check
+	.venv/bin/pytest -q -n auto
+
+lint: .venv/.test
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+docs: .venv/.test
+	.venv/bin/mkdocs build --strict --quiet
+
+wheel-check: .venv/.test
+	sh tests/wheel_check.sh
+
+# HyperNetX needs an older pandas, so the peers live apart.
+bench: .venv-bench/.installed
+	cd benchmarks && for name in speed quality hypergraphs metric prediction reading; do \
+		../.venv-bench/bin/python $$name.py || exit 1; done
+
+reproduce: .venv/.installed
+	.venv/bin/python benchmarks/reproduce.py $(TABLES)
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/python $(PIP) -c constraints.txt -e .
+	touch $@
+
+.venv/.test: .venv/.installed
+	.venv/bin/python $(PIP) -c constraints.txt -e '.[test]'
+	sh tests/install_chromium.sh
+	touch $@
+
+.venv-bench/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python $(PIP) -e '.[dask,xgi,hypernetx]' faiss-cpu hypergraphx pynndescent
+	touch $@

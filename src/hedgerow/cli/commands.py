@@ -1,0 +1,289 @@
+"""What each command calls, and what it says."""
+
+import json
+import shlex
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import hedgerow as hr
+from hedgerow.cli.console import plain_warnings, progress_bar, say
+from hedgerow.cli.inputs import (
+    CONSTRUCTION,
+    check_outputs,
+    given,
+    named_node,
+    plot_kind,
+    read_input,
+)
+from hedgerow.clustering.layout import layout
+from hedgerow.core.table import Table
+from hedgerow.errors import InputError
+from hedgerow.io import atomic_write, write_csv
+from hedgerow.parallel import parallel_config
+from hedgerow.report import findings
+from hedgerow.report.pipeline import hypergraph_of
+
+Labels = dict[Hashable, Any]
+
+
+@dataclass
+class Outcome:
+    """A command's result, which is written only once all the work has succeeded."""
+
+    write: Callable[[], Any]
+    summary: list[str] = field(default_factory=list)
+    draw: Callable[[Any], Any] | None = None
+
+
+def run(options: Namespace) -> None:
+    check_outputs(options)
+    if options.command == "report" and options.output is None and sys.stdout.isatty():
+        raise InputError("say where the report goes, as in: -o report.html")
+    with plain_warnings():
+        with (
+            progress_bar(not options.quiet) as progress,
+            parallel_config(options.jobs, options.scheduler, progress),
+        ):
+            source, labels = read_input(options)
+            outcome = _COMMANDS[options.command](options, source, labels)
+            if outcome.draw and options.plot:
+                from hedgerow.plots.style import save
+
+                with atomic_write(options.plot, "wb") as stream:
+                    save(outcome.draw, stream, plot_kind(options.plot), (7, 5))
+        outcome.write()
+    if not options.quiet:
+        say(*findings.reading(source), *outcome.summary)
+
+
+def _as_csv(options: Namespace, frame: pd.DataFrame, data: Any = None) -> Callable[[], None]:
+    """CSV or, if the name says so and the result has such a form, JSON."""
+    if data and Path(options.output or "").suffix == ".json":
+        return partial(_write_text, json.dumps(data()), options.output)
+    return partial(write_csv, frame, options.output)
+
+
+def _write_text(content: str, path: str | None) -> None:
+    with atomic_write(path) as stream:
+        stream.write(content)
+
+
+def _hypergraph(options: Namespace, source: Any) -> Any:
+    return hypergraph_of(source, **given(options, "properties", *CONSTRUCTION))
+
+
+def _noun(source: Any) -> str:
+    return "row" if isinstance(source, Table) else "node"
+
+
+def _report(options: Namespace, source: Any, labels: Labels) -> Outcome:
+    names = ("n_clusters", "method", "n_roles", "counting", "properties", "max_dimension", "seed")
+    analysis = hr.analyze(
+        source,
+        labels=labels,
+        name="standard input" if options.input == "-" else Path(options.input).absolute().name,
+        command=shlex.join(["hedgerow", *options.words]),
+        **given(options, *names, *CONSTRUCTION),
+    )
+    page = analysis.to_html()
+
+    def write() -> None:
+        if options.json:
+            analysis.to_json(options.json)
+        _write_text(page, options.output)
+
+    return Outcome(write, analysis.findings + [f"Wrote {options.output}."] * bool(options.output))
+
+
+def _cluster(options: Namespace, source: Any, labels: Labels) -> Outcome:
+    result = hr.cluster(source, **given(options, "n_clusters", "method", "seed", *CONSTRUCTION))
+    frame = result.to_frame().round(3).reset_index()
+
+    def draw(ax: Any) -> None:
+        places = layout(_hypergraph(options, source), result.labels, options.seed)
+        hr.plots.node_map(frame.assign(x=places[:, 0], y=places[:, 1]), ax)
+
+    columns = ["node", "cluster", "confidence"][: 2 + options.confidence]
+    summary = [] if options.quiet else _cluster_summary(options, source, labels, result)
+    return Outcome(_as_csv(options, frame[columns]), summary, draw)
+
+
+def _cluster_summary(options: Namespace, source: Any, labels: Labels, result: Any) -> list[str]:
+    lines = [
+        f"Method: {result.method}.",
+        *result.notes,
+        findings.on_clusters(result, _noun(source)),
+    ]
+    if isinstance(source, Table):
+        traits = hr.describe_clusters(source, result.labels, top=3)
+        for number, words in list(traits.groupby("cluster")["description"])[:20]:
+            lines.append(f"  {number} ({result.sizes[number]:,}): {'; '.join(words)}")
+        contrast = hr.distance_contrast(
+            source, **given(options, "distance", "alpha", "beta", "i", "scaling")
+        )
+        if np.isfinite(contrast):
+            lines.append(
+                f"Distance contrast: {contrast:.2f} (the lower, the more alike all pairs look)."
+            )
+    known = [labels.get(node) for node in source.nodes]
+    if any(label is not None for label, at in zip(known, result.labels, strict=True) if at >= 0):
+        lines.append(findings.on_scores(hr.cluster_scores(known, result.labels)))
+    return lines
+
+
+def _roles(options: Namespace, source: Any, _: Labels) -> Outcome:
+    space = hr.profiles(_hypergraph(options, source), **given(options, "counting"))
+    result = hr.roles(space, **given(options, "n_roles", "transform", "size_bins"))
+    lines = [
+        f"  {row.Index} ({row.nodes:,}): {row.description}" for row in result.summary().itertuples()
+    ]
+    return Outcome(
+        _as_csv(
+            options,
+            result.to_frame(),
+            lambda: (
+                space.to_dict()
+                | {"roles": result.to_frame().groupby("class")["role"].first().tolist()}
+            ),
+        ),
+        [findings.on_roles(result, _noun(source)), *lines],
+        lambda ax: hr.plots.role_profiles(result, ax),
+    )
+
+
+def _similar(options: Namespace, source: Any, _: Labels) -> Outcome:
+    node, count = named_node(source, options.node), given(options, "count")
+    by_profile = given(options, "counting", "properties", "transform", "size_bins")
+    if isinstance(source, Table) and not by_profile:
+        found = hr.similar_rows(source, node, **count, **given(options, *CONSTRUCTION))
+        return Outcome(_as_csv(options, found.round(6).reset_index()))
+    hypergraph = _hypergraph(options, source)
+    space = hr.profiles(hypergraph, options.counting or "incident")
+    found = hr.similar(space, node, **count, **given(options, "transform", "size_bins"))
+    if isinstance(hypergraph, hr.Hypergraph) and (names := hypergraph.node_names()):
+        found.insert(1, "name", [names.get(other) for other in found["node"]])
+    return Outcome(_as_csv(options, found))
+
+
+def _barcode(options: Namespace, source: Any, _: Labels) -> Outcome:
+    hypergraph = _hypergraph(options, source)
+    settings = given(options, "max_dimension", "cutoff", "landmarks")
+    if options.nested:
+        nested = hr.nested_barcodes(
+            hypergraph, options.nested, **settings, **given(options, "mode", "counting")
+        )
+        steady = "still changes at the last set"
+        if nested.stable_from is not None:
+            steady = f"is stable from {nested.sizes[nested.stable_from]:,} nodes"
+        lines = [f"Classes: {', '.join(map(str, nested.class_counts))}. The count {steady}."]
+        lines += findings.on_barcode(nested.barcodes[-1])
+        return Outcome(
+            _as_csv(options, nested.to_frame()),
+            lines,
+            lambda ax: hr.plots.nested_barcodes(nested, ax),
+        )
+    bars = hr.barcode(hr.profiles(hypergraph, **given(options, "counting")), **settings)
+    counts = ", ".join(f"{len(part):,} in H{at}" for at, part in enumerate(bars.bars))
+    lines = [
+        f"{findings.counted(bars.n_classes, 'class')}. Bars: {counts}.",
+        *findings.on_barcode(bars),
+    ]
+    return Outcome(
+        _as_csv(options, bars.to_frame(), bars.to_dict),
+        lines,
+        lambda ax: hr.plots.barcode(bars, ax),
+    )
+
+
+def _predict(options: Namespace, source: Any, labels: Labels) -> Outcome:
+    if not labels and options.labels is None:
+        raise InputError("predict needs --labels: a column, a node attribute or a node,label file")
+    if options.properties is not None:
+        if (
+            isinstance(source, Table)
+            and source.labels is not None
+            and str(source.labels.name).casefold() == options.properties.casefold()
+        ):
+            raise InputError(
+                "the labels cannot also be the properties: each would give itself away"
+            )
+        source = _hypergraph(options, source)
+    settings = given(options, "counting", "seed") | (
+        {} if options.votes is None else {"k": options.votes}
+    )
+    result = hr.predict(source, labels, **given(options, "method"), **settings)
+    lines = [f"Accuracy on {result.n_scored:,} known labels, by cross-validation:"]
+    lines += [
+        f"  {name:<15}{row.accuracy:.1%} ± {row.standard_error:.1%}"
+        for name, row in result.scores.iterrows()
+    ]
+    if options.repeats is not None:
+        held = hr.evaluate(
+            source, labels, options.method or "auto", repeats=options.repeats, **settings
+        )
+        lines.append(f"Accuracy over {options.repeats} hold-outs:")
+        lines += [
+            f"  {name:<15}{row.accuracy:.1%} ± {row.deviation:.1%}"
+            for name, row in held.summary().iterrows()
+        ]
+    lines += [
+        result.verdict,
+        f"Predicted {findings.counted(len(result.labels), 'missing label')} by {result.method}.",
+    ]
+    frame = result.labels.round({"confidence": 4}).reset_index()
+    return Outcome(
+        _as_csv(options, frame), lines, lambda ax: hr.plots.prediction_scores(result, ax)
+    )
+
+
+def _build(options: Namespace, source: Any, _: Labels) -> Outcome:
+    hypergraph = _hypergraph(options, source)
+    if not isinstance(hypergraph, hr.Hypergraph):
+        hypergraph = hypergraph.to_hypergraph()
+
+    def draw(ax: Any) -> None:
+        try:
+            hr.plots.hypergraph(hypergraph, ax, options.seed)
+        except hr.LimitError:
+            hr.plots.degrees(hypergraph, ax)
+
+    summary = findings.reading(hypergraph) if isinstance(source, Table) else []
+    return Outcome(partial(hr.write, hypergraph, options.output or "-"), summary, draw)
+
+
+def _tune(options: Namespace, source: Any, labels: Labels) -> Outcome:
+    if not isinstance(source, Table):
+        raise InputError("tune takes a table: its parameters say how a table becomes a hypergraph")
+    known = [labels.get(node) for node in source.nodes] if labels else None
+    swept = hr.tune(source, options.n_clusters, known, **given(options, "seed", *CONSTRUCTION))
+    best = swept.iloc[0]
+    words = best[["distance", "alpha", "beta", "i", "k", "epsilon"]].dropna().to_dict() | given(
+        options, "scaling"
+    )
+    command = " ".join(f"--{name} {value}" for name, value in words.items())
+    lines = [
+        f"Best of {len(swept):,} settings, with {swept.attrs['score']} {best['score']:.3f}: "
+        f"--method spectral {command}",
+        swept.attrs["note"],
+    ]
+    return Outcome(_as_csv(options, swept.round(6)), lines, lambda ax: hr.plots.sweep(swept, ax))
+
+
+_COMMANDS = {
+    "report": _report,
+    "cluster": _cluster,
+    "roles": _roles,
+    "similar": _similar,
+    "barcode": _barcode,
+    "predict": _predict,
+    "build": _build,
+    "tune": _tune,
+}

@@ -1,0 +1,95 @@
+"""From the words of a command to its input, labels and options."""
+
+import os
+from argparse import Namespace
+from collections.abc import Hashable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from hedgerow import datasets
+from hedgerow.construction import Recipe
+from hedgerow.core.congruence import CongruenceHypergraph
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.table import Table
+from hedgerow.errors import InputError
+from hedgerow.io import as_table, find_node, load, node_labels
+
+EXAMPLE = "example:"
+PLOT_KINDS = ("png", "svg", "pdf")
+CONSTRUCTION = tuple(field.name for field in fields(Recipe))
+_READING = ("kind", "sheet", "separator", "decimal", "encoding", "header", "date_order")
+
+
+def given(options: Namespace, *names: str) -> dict[str, Any]:
+    """The options that the user set, so that each default stands once, in the library."""
+    return {name: value for name in names if (value := getattr(options, name, None)) is not None}
+
+
+def check_outputs(options: Namespace) -> None:
+    """Refuse, before any work, a file that cannot be written or that must not be."""
+    taken = {
+        os.path.realpath(path): "an input"
+        for path in (options.input, options.labels)
+        if path and os.path.isfile(path)
+    }
+    for name, path in given(options, "output", "plot", "json").items():
+        real = os.path.realpath(os.path.expanduser(path))
+        if path == "-" or (
+            os.path.exists(real) and not os.path.isfile(real) and not os.path.isdir(real)
+        ):
+            continue
+        if real in taken:
+            raise InputError(f"{path} is {taken[real]} of this command; give --{name} another name")
+        if os.path.isdir(real):
+            raise InputError(f"cannot write {path}: it is a folder")
+        if not os.path.isdir(os.path.dirname(real)):
+            raise InputError(f"cannot write {path}: its folder does not exist")
+        taken[real] = "already an output"
+    if (plot := getattr(options, "plot", None)) and plot_kind(plot) not in PLOT_KINDS:
+        raise InputError(f"the name after --plot must end in .png, .svg or .pdf, not {plot}")
+
+
+def plot_kind(path: str) -> str:
+    return Path(path).suffix.lower().lstrip(".")
+
+
+def read_input(options: Namespace) -> tuple[Any, dict[Hashable, Any]]:
+    """The table or hypergraph, and the known labels."""
+    spec = options.labels
+    # A bare word is a column even if a file has that name: taken for a file, it would leak.
+    in_file = (
+        spec is not None and os.path.isfile(spec) and bool(Path(spec).suffix or os.sep in spec)
+    )
+    columns: dict[str, Any] = given(options, "id", "ignore", "categorical") | {
+        "labels": None if in_file else spec
+    }
+    if options.input.startswith(EXAMPLE):
+        source: Any = datasets.example(options.input.removeprefix(EXAMPLE), options.size)
+        if not isinstance(source, CongruenceHypergraph):
+            columns["labels"] = columns["labels"] or "diagnosis"
+            source = as_table(source, **columns)
+        elif spec == "sign":
+            return source, dict(datasets.sign_labels(source).items())
+    elif options.size is not None:
+        raise InputError("--size applies to example:congruence-1 and example:congruence-2 only")
+    else:
+        source = load(options.input, **columns, **given(options, *_READING))
+    if isinstance(source, Table) and not in_file:
+        return source, {} if source.labels is None else source.labels.dropna().to_dict()
+    return source, {} if spec is None else node_labels(source, spec)
+
+
+def named_node(source: Any, word: str) -> Hashable:
+    """The node with this id or, failing that, with this name."""
+    try:
+        return find_node(source.nodes, word)
+    except InputError:
+        names = source.node_names() if isinstance(source, Hypergraph) else {}
+        if not names:
+            raise
+    name = find_node(dict.fromkeys(names.values()), word)
+    nodes = [node for node, own in names.items() if own == name]
+    if len(nodes) > 1:
+        raise InputError(f"{word!r} is the name of nodes {', '.join(map(str, nodes))}; give an id")
+    return nodes[0]

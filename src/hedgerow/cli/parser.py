@@ -1,0 +1,308 @@
+"""The commands and their options."""
+
+from argparse import ArgumentParser, BooleanOptionalAction
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from hedgerow import __version__
+
+# Copied from the library, which takes a second to import.
+DISTANCES = ("set_pair", "euclidean", "cosine")
+PREDICTION_METHODS = (
+    "auto",
+    "propagation",
+    "label_profiles",
+    "knn_all",
+    "knn_one",
+    "columns",
+    "blend",
+)
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"hedgerow: error: {message}; see `{self.prog} --help`\n")
+
+
+def number(word: str) -> float:
+    """An integer stays one, because distances are exact."""
+    return int(word) if word.isdecimal() else float(word)
+
+
+def radius(word: str) -> float | None:
+    return None if word.lower() == "none" else float(word)
+
+
+def _list_of(kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:
+    def convert(words: str) -> list[Any]:
+        return [kind(word.strip()) for word in words.split(",")]
+
+    convert.__name__ = f"comma-separated {kind.__name__}"  # argparse puts this in its message.
+    return convert
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="hedgerow",
+        description="Clusters, structural roles, barcodes and predicted labels from a table or a "
+        "hypergraph.",
+        epilog="Try: hedgerow report example:breast-cancer -o report.html",
+    )
+    parser.add_argument("--version", action="version", version=f"hedgerow {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *groups: Callable[[Any], None]) -> None:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.add_argument(
+            "input",
+            metavar="INPUT",
+            help="a file, a folder, - for standard input, or example:breast-cancer, "
+            "example:congruence-1 or example:congruence-2",
+        )
+        for add in (*groups, _common, _reading):
+            add(sub)
+
+    command(
+        "report",
+        "the whole analysis, as one HTML file",
+        _report,
+        _clusters,
+        _method,
+        _role_count,
+        _dimension,
+        _profiles,
+        _construction,
+    )
+    command(
+        "cluster",
+        "which nodes belong together: CSV node,cluster",
+        _cluster,
+        _clusters,
+        _method,
+        _plot,
+        _construction,
+    )
+    command(
+        "roles",
+        "which nodes look alike: CSV node,class,role",
+        _role_count,
+        _transform,
+        _profiles,
+        _plot,
+        _construction,
+    )
+    command(
+        "similar",
+        "the nodes most like one node, and why",
+        _similar,
+        _transform,
+        _profiles,
+        _measure,
+    )
+    command(
+        "barcode",
+        "persistent homology: CSV dimension,birth,death",
+        _dimension,
+        _barcode,
+        _profiles,
+        _plot,
+        _construction,
+    )
+    command(
+        "predict",
+        "labels for unlabelled nodes: CSV node,label,confidence",
+        _predict,
+        _profiles,
+        _plot,
+    )
+    command(
+        "build",
+        "write the hypergraph, in the format that the name after -o gives",
+        _properties,
+        _plot,
+        _construction,
+    )
+    command("tune", "try the paper's parameters on a table, best first", _clusters, _tune, _plot)
+    return parser
+
+
+def _common(parser: Any) -> None:
+    add = parser.add_argument
+    add("-o", "--output", metavar="FILE", help="where the result goes (default: standard output)")
+    add(
+        "--labels",
+        metavar="NAME",
+        help="known labels, never a feature: a column, a node attribute, or a node,label file",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="fixes every random choice (default: 0)")
+    add("--jobs", type=int, metavar="N", help="threads (default: every core)")
+    add("--scheduler", metavar="ADDRESS", help="run the heavy steps on this Dask cluster")
+    add("-q", "--quiet", action="store_true", help="no summary and no progress")
+
+
+def _reading(parser: Any) -> None:
+    add = parser.add_argument_group("reading the input").add_argument
+    add("--as", dest="kind", choices=("table", "edges", "incidences"), help="what the file holds")
+    add("--id", metavar="COLUMN", help="the column that names the rows")
+    columns = {"type": _list_of(str), "action": "extend", "default": [], "metavar": "A,B"}
+    add("--ignore", help="columns to leave out", **columns)
+    add("--categorical", help="columns whose values are names, even if numbers", **columns)
+    add("--sheet", help="a workbook's sheet, by name or by number from 1")
+    add("--separator", metavar="CHARACTER", help="between cells: a character, tab or space")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
+    add("--encoding", help="such as cp1251")
+    add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 01/02/2024")
+    add("--size", type=int, metavar="N", help="the number of nodes of a congruence example")
+
+
+def _measure(parser: Any) -> Any:
+    add = parser.add_argument_group("comparing a table's rows").add_argument
+    add("--alpha", type=float, help="scaled values closer than this agree (default: 0.1)")
+    add("--beta", type=float, help="scaled values farther apart than this oppose (default: 0.3)")
+    add(
+        "-i",
+        "--i",
+        type=float,
+        help="the worth of a column that does neither, -1 to 1 (default: 0)",
+    )
+    add("--scaling", choices=("rank", "minmax", "none"), help="of numeric columns (default: rank)")
+    return add
+
+
+def _construction(parser: Any) -> None:
+    add = _measure(parser)
+    add("--distance", choices=DISTANCES, help="(default: set_pair)")
+    add(
+        "-k",
+        "--k",
+        type=int,
+        help="neighbours in a hyperedge; 0 for the radius alone (default: 10)",
+    )
+    add("--epsilon", type=float, help="a row with more than k rows this close takes them all")
+    add("--weights", choices=("unit", "distance"), help="of hyperedges (default: unit)")
+    add("--search", choices=("auto", "exact", "approximate"), help="for neighbours (default: auto)")
+
+
+def _properties(parser: Any) -> None:
+    parser.add_argument(
+        "--properties",
+        metavar="NAME",
+        help="the column or hyperedge attribute that gives each hyperedge its kind",
+    )
+
+
+def _profiles(parser: Any) -> None:
+    _properties(parser)
+    parser.add_argument(
+        "--counting",
+        choices=("contained", "incident"),
+        help="count the hyperedges inside a node's neighbourhood, or only its own "
+        "(default: contained; for similar, incident)",
+    )
+
+
+def _plot(parser: Any) -> None:
+    parser.add_argument("--plot", metavar="FILE", help="also draw a figure: .png, .svg or .pdf")
+
+
+def _report(parser: Any) -> None:
+    parser.add_argument("--json", metavar="FILE", help="also write the results as JSON")
+
+
+def _clusters(parser: Any) -> None:
+    parser.add_argument(
+        "--clusters",
+        dest="n_clusters",
+        type=int,
+        metavar="N",
+        help="(default: chosen from the data)",
+    )
+
+
+def _method(parser: Any) -> None:
+    parser.add_argument(
+        "--method",
+        choices=("auto", "spectral", "modularity"),
+        help="spectral is the paper's clustering (default: auto)",
+    )
+
+
+def _cluster(parser: Any) -> None:
+    parser.add_argument("--confidence", action="store_true", help="add a confidence column")
+
+
+def _role_count(parser: Any) -> None:
+    parser.add_argument("--roles", dest="n_roles", type=int, metavar="N", help="(default: up to 8)")
+
+
+def _transform(parser: Any) -> None:
+    add = parser.add_argument
+    add(
+        "--transform",
+        choices=("balanced", "share", "log", "raw"),
+        help="of the counts, before they are compared",
+    )
+    add(
+        "--size-bins",
+        type=lambda words: words if words.isalpha() else _list_of(int)(words),
+        metavar="BINS",
+        help="doubling (default), exact, or upper ends such as 2,5,10",
+    )
+
+
+def _similar(parser: Any) -> None:
+    parser.add_argument("node", metavar="NODE", help="its id, or its name")
+    parser.add_argument("-n", "--count", type=int, metavar="N", help="how many (default: 10)")
+
+
+def _dimension(parser: Any) -> None:
+    parser.add_argument("--max-dimension", type=int, metavar="N", help="of homology (default: 1)")
+
+
+def _barcode(parser: Any) -> None:
+    add = parser.add_argument
+    add("--cutoff", type=number, metavar="DISTANCE", help="look no farther than this")
+    add("--landmarks", type=int, metavar="N", help="classes to use above dimension 0")
+    add(
+        "--nested",
+        type=_list_of(int),
+        metavar="N,M",
+        help="a barcode for the first N nodes, M nodes, ...",
+    )
+    add(
+        "--mode",
+        choices=("subhypergraph", "subspace"),
+        help="for --nested: count again in each set (default), or restrict one metric",
+    )
+
+
+def _predict(parser: Any) -> None:
+    add = parser.add_argument
+    methods = PREDICTION_METHODS
+    add("--method", choices=methods, metavar="NAME", help=f"{', '.join(methods)} (default: auto)")
+    add(
+        "-k",
+        "--k",
+        dest="votes",
+        type=int,
+        metavar="K",
+        help="distances that vote in knn_all and knn_one (default: 1)",
+    )
+    add(
+        "--repeats",
+        type=int,
+        metavar="N",
+        help="also score N random hold-outs of 30%% of the labels",
+    )
+
+
+def _tune(parser: Any) -> None:
+    add = parser.add_argument_group("values to try, separated by commas").add_argument
+    add("-k", "--k", type=_list_of(int), help="0 is the radius alone (default: 5,10,20,40)")
+    add("--epsilon", type=_list_of(radius), help="(default: none,0.15)")
+    add("--alpha", type=_list_of(float), help="(default: 0.05,0.1,0.2)")
+    add("--beta", type=_list_of(float), help="(default: 0.3,0.5)")
+    add("-i", "--i", type=_list_of(float), help="(default: 0)")
+    add("--distance", type=_list_of(str), help=f"(default: {','.join(DISTANCES)})")
+    parser.add_argument("--scaling", choices=("rank", "minmax", "none"), help="(default: rank)")

@@ -1,0 +1,62 @@
+"""Figures of scores and predictions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say, text
+from hedgerow.prediction import Prediction
+
+
+def prediction_scores(prediction: Prediction, ax: Axes | None = None) -> Axes:
+    """Each method's cross-validated accuracy, with its standard error, beside the baseline."""
+    ax, scores = axes(ax), prediction.scores
+    colours = [
+        GREY if name == "majority" else COLOURS[name == prediction.method] for name in scores.index
+    ]
+    names = [name + "\n(used)" * (name == prediction.method) for name in scores.index]
+    bars = ax.barh(names, scores["accuracy"], xerr=scores["standard_error"], color=colours)
+    ax.bar_label(bars, [f"{score:.0%}" for score in scores["accuracy"]], padding=3)
+    ax.axvline(scores["accuracy"]["majority"], color="black", linestyle="--", linewidth=0.8)
+    ax.invert_yaxis()
+    ax.set(xlim=(0, 1.15), xticks=np.linspace(0, 1, 5), xlabel="hidden labels guessed right")
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+
+def sweep(
+    swept: pd.DataFrame,
+    ax: Axes | None = None,
+    parameter: str = "k",
+    score: str = "score",
+    by: str = "distance",
+) -> Axes:
+    """A result of `tune`: the best score at each value of a parameter, a curve for each of `by`."""
+    ax = axes(ax)
+    for at, (name, rows) in enumerate(swept.groupby(by)):
+        best = rows.groupby(parameter)[score].max()
+        style: Any = {"color": COLOURS[at % len(COLOURS)], "marker": MARKERS[at % len(MARKERS)]}
+        ax.plot(best.index, best, markersize=4, label=text(name), **style)
+    ax.set(xlabel=parameter, ylabel=swept.attrs.get(score, score))
+    ax.legend(frameon=False, fontsize="small")
+    if swept.duplicated([by, parameter]).any():
+        say(ax, "the best over the other settings")
+    return ax
+
+
+def signs(truth: Mapping[Any, int], predicted: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """True and predicted signs of the nodes in a result of `predict_labels`."""
+    ax, shown = axes(ax), predicted["label"].iloc[:100]
+    ax.plot(
+        [truth[node] for node in shown.index], "o", fillstyle="none", color=COLOURS[0], label="true"
+    )
+    ax.plot(shown.to_numpy(float), ".", color=COLOURS[1], label="predicted")
+    ax.set(xlabel="test node", ylabel="sign", yticks=[-1, 1])
+    ax.legend(frameon=False, loc="center")
+    if len(shown) < len(predicted):
+        say(ax, f"the first {len(shown)} of {len(predicted):,} nodes")
+    return ax

@@ -1,0 +1,102 @@
+"""Figures of a hypergraph itself."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import patheffects
+from matplotlib.axes import Axes
+from matplotlib.patches import Polygon
+from matplotlib.ticker import MaxNLocator
+from scipy.spatial import ConvexHull
+
+from hedgerow.clustering.layout import layout
+from hedgerow.core.congruence import CongruenceHypergraph
+from hedgerow.errors import LimitError
+from hedgerow.metric.counting import any_hypergraph
+from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say, text
+
+MAX_DRAWN = 200
+MAX_DOTS = 30_000
+_HALO: Any = [patheffects.withStroke(linewidth=3, foreground="white")]
+
+
+def edge_sizes(H: Any, ax: Axes | None = None) -> Axes:
+    """How many hyperedges there are of each size."""
+    return _tally(any_hypergraph(H).size_counts(), axes(ax), "nodes in the hyperedge", "hyperedges")
+
+
+def degrees(H: Any, ax: Axes | None = None) -> Axes:
+    """How many nodes lie in each number of hyperedges."""
+    return _tally(any_hypergraph(H).degree_counts(), axes(ax), "hyperedges of the node", "nodes")
+
+
+def _tally(counts: dict[int, int], ax: Axes, across: str, up: str) -> Axes:
+    values, heights = (np.array(list(part), float) for part in (counts, counts.values()))
+    if values.max(initial=0) <= 60:
+        ax.bar(values, heights, color=COLOURS[0])
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        if len(values) == 1:
+            ax.set_xlim(values[0] - 3, values[0] + 3)
+    else:
+        ax.plot(values, heights, "o", markersize=3.5, color=COLOURS[0])
+        if values.min() > 0:
+            ax.set_xscale("log")
+        else:
+            ax.set_xscale("symlog", linthresh=1, linscale=0.4)
+            ax.set_xlim(left=-0.3)
+    if len(heights) and heights.max() > 200 * heights.min():
+        ax.set_yscale("log")
+    else:
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel=across, ylabel=up)
+    return ax
+
+
+def hypergraph(H: Any, ax: Axes | None = None, seed: int = 0) -> Axes:
+    """A drawing of up to 200 nodes and hyperedges, with an outline around each hyperedge."""
+    graph = any_hypergraph(H)
+    if isinstance(graph, CongruenceHypergraph):
+        graph = graph.to_hypergraph(MAX_DRAWN)
+    if max(len(graph.nodes), len(graph.edges)) > MAX_DRAWN:
+        raise LimitError(f"only up to {MAX_DRAWN} nodes and {MAX_DRAWN} hyperedges can be drawn")
+    ax, places = axes(ax), layout(graph, seed=seed)
+    alone = np.isnan(places[:, 0])
+    places[alone] = np.column_stack([np.linspace(0, 1, alone.sum()), np.full(alone.sum(), -0.2)])
+    turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    circle = np.column_stack([np.cos(turn), np.sin(turn)])
+    for at, members in enumerate(np.split(graph.members, graph.offsets[1:-1])):
+        if len(members):
+            rim = (places[members, None] + (0.035 + 0.008 * (at % 4)) * circle).reshape(-1, 2)
+            colour = COLOURS[at % len(COLOURS)]
+            outline = rim[ConvexHull(rim).vertices]
+            ax.add_patch(Polygon(outline, facecolor=(colour, 0.12), edgecolor=colour))
+    ax.scatter(places[:, 0], places[:, 1], s=14, color="black", zorder=3)
+    for node, place in zip(graph.nodes, places, strict=True):
+        options: Any = {"textcoords": "offset points", "fontsize": 8, "path_effects": _HALO}
+        ax.annotate(text(node, 14), place, (4, 3), **options)
+    ax.set_aspect("equal")
+    ax.set_axis_off()
+    return ax
+
+
+def node_map(nodes: pd.DataFrame, ax: Axes | None = None, by: str = "cluster") -> Axes:
+    """Nodes at their `x` and `y`, coloured by a column, as in `Analysis.to_frame()`."""
+    ax, placed = axes(ax), nodes.dropna(subset="x")
+    shown = placed.iloc[:: max(1, -(-len(placed) // MAX_DOTS))]
+    if len(shown) < len(nodes):
+        say(ax, f"{len(shown):,} of {len(nodes):,} nodes")
+    size = float(np.clip(12_000 / max(1, len(shown)), 1, 30))
+    sizes = shown[by].value_counts()
+    groups = sizes.index[sizes.index != -1][: len(COLOURS) * len(MARKERS)]
+    rest = shown[~shown[by].isin(groups)]
+    ax.scatter(rest["x"], rest["y"], size, GREY, linewidths=0, rasterized=True)
+    for at, group in enumerate(groups):
+        own = shown.loc[shown[by] == group, ["x", "y"]]
+        colour, marker = COLOURS[at % len(COLOURS)], MARKERS[at // len(COLOURS)]
+        ax.scatter(own["x"], own["y"], size, colour, marker=marker, linewidths=0, rasterized=True)
+        x, y = own.median()
+        ax.text(x, y, text(group, 14), ha="center", weight="bold", path_effects=_HALO)
+    ax.set_aspect("equal")
+    ax.set_axis_off()
+    return ax

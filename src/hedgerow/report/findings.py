@@ -1,0 +1,125 @@
+"""Results in plain words, for the report and for the command's summary."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from hedgerow.clustering import Clustering
+from hedgerow.clustering.result import few
+from hedgerow.clustering.scores import Scores
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.table import Table
+from hedgerow.metric import Roles
+from hedgerow.topology import Barcode
+
+if TYPE_CHECKING:
+    from hedgerow.report.analysis import Analysis
+
+_USES = {
+    "id": "Id",
+    "label": "Labels, never used as a feature",
+    "numeric": "Numeric",
+    "categorical": "Categorical",
+    "ignored": "Ignored",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    """ "1 row", "2 classes", "1,000 nodes"."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def reading(source: Any, most: int = 100) -> list[str]:
+    """How the input was read, and what was left out."""
+    if isinstance(source, Table):
+        columns = defaultdict(list)
+        for name, use in source.uses.items():
+            columns[use].append(name if str(name) else "(unnamed)")
+        rows, width = counted(len(source.nodes), "row"), counted(len(source.uses), "column")
+        lines = [f"A table of {rows} and {width}."]
+        lines += [
+            f"{_USES.get(use, f'Left out as {use}')} ({len(names):,}): {few(names, most)}."
+            for use, names in columns.items()
+        ]
+        if "id" not in columns and source.nodes.equals(pd.RangeIndex(len(source.nodes))):
+            lines.append("There is no id column, so rows are numbered from 0.")
+        if gaps := int(source.features.isna().to_numpy().sum()) - len(source.nodes) * len(
+            columns["empty"]
+        ):
+            lines.append(f"Missing cells: {gaps:,}. Their rows are kept.")
+        return [*lines, *source.notes]
+    edges = sum(source.size_counts().values())
+    lines = [
+        f"A hypergraph of {counted(len(source.nodes), 'node')} and {counted(edges, 'hyperedge')}."
+    ]
+    return [*lines, *source.annotations.notes] if isinstance(source, Hypergraph) else lines
+
+
+def on_clusters(clustering: Clustering, noun: str) -> str:
+    """How many clusters, how large, and how far to trust them."""
+    trust, sizes = clustering.trust, clustering.sizes
+    if len(sizes) == 1:
+        return f"The {noun}s form a single cluster." + f" {trust.verdict}" * (not trust.structured)
+    spread = f"{sizes[-1]:,} to {sizes[0]:,}" if sizes[-1] < sizes[0] else f"{sizes[0]:,}"
+    spread = f"{sizes[0]:,} and {sizes[1]:,}" if len(sizes) == 2 else spread
+    outside = len(clustering.labels) - int(sizes.sum())
+    rest = f", with {outside:,} in none" if outside else ""
+    return (
+        f"The {noun}s fall into {len(sizes):,} clusters of {spread} {noun}s{rest}. {trust.verdict}"
+    )
+
+
+def on_scores(scores: Scores) -> str:
+    levels = (
+        (0.75, "match the labels closely"),
+        (0.4, "partly match the labels"),
+        (0.1, "match the labels weakly"),
+    )
+    words = next(
+        (words for least, words in levels if scores.adjusted_rand >= least),
+        "do not follow the labels",
+    )
+    return (
+        f"The clusters {words}: adjusted Rand index (ARI) {scores.adjusted_rand:.3f}, where 1 is a "
+        f"perfect match and 0 is chance; purity {scores.purity:.3f}; NMI {scores.nmi:.3f}."
+    )
+
+
+def on_roles(roles: Roles, noun: str) -> str:
+    classes = roles.profiles.n_classes
+    if classes == 1:
+        return f"All {noun}s have the same surroundings, so there is a single role."
+    return (
+        f"By their surroundings, the {noun}s play {counted(roles.n_roles, 'role')}, covering "
+        f"{roles.explained:.0%} of the differences between them. Counted exactly, they form "
+        f"{counted(classes, 'class')} of {noun}s that look the same."
+    )
+
+
+def on_barcode(bars: Barcode) -> list[str]:
+    """What a reader must know to take the bars rightly."""
+    lines = []
+    if bars.cut_off:
+        lines.append(f"Cut off at {bars.cutoff:,}: a bar without an end may end beyond that.")
+    if bars.landmarks:
+        lines.append(
+            f"H0 is exact. Higher dimensions use a sample of {len(bars.landmarks):,} of the "
+            f"{bars.n_classes:,} classes, so their ends may be off by up to {bars.error_bound:,}."
+        )
+    return lines
+
+
+def findings(analysis: "Analysis") -> list[str]:
+    """The main results."""
+    noun, lines = "node" if analysis.table is None else "row", []
+    if analysis.clustering is not None and analysis.clusters is not None:
+        lines.append(on_clusters(analysis.clustering, noun))
+        if len(analysis.clusters) > 1 and analysis.clustering.trust.structured:
+            lines.append(f"The largest cluster: {analysis.clusters['description'].iloc[0]}.")
+    if analysis.scores is not None:
+        lines.append(on_scores(analysis.scores))
+    lines.append(on_roles(analysis.roles, noun))
+    if analysis.prediction is not None:
+        lines.append(analysis.prediction.verdict)
+    return lines

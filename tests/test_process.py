@@ -1,0 +1,200 @@
+"""hedgerow as a process: start-up, caches, threads, signals, pipes, terminals and Dask."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import oracles
+import pytest
+
+import hedgerow as hr
+from hedgerow.cli import main
+
+COMMAND = [sys.executable, "-m", "hedgerow"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
+
+
+def python(code, **environment):
+    line = [sys.executable, "-c", code]
+    return subprocess.run(
+        line, env=os.environ | environment, capture_output=True, text=True, check=True
+    ).stdout
+
+
+def test_import_and_help_load_no_heavy_library():
+    code = """
+import sys, hedgerow.cli
+try: hedgerow.cli.main(["cluster", "--help"])
+except SystemExit: print(sorted({"numpy", "numba", "pandas", "rich", "scipy"} & set(sys.modules)))
+"""
+    assert python(code).endswith("[]\n")
+
+
+def test_every_public_name_resolves():
+    assert all(getattr(hr, name) for name in hr.__all__)
+    assert set(hr._HOME_OF) < set(hr.__all__)
+
+
+def test_a_second_run_compiles_nothing():
+    code = """
+from numba.core import event
+from hedgerow.cli import main
+with event.install_recorder("numba:compile") as recorder:
+    main(["report", "example:breast-cancer", "--quiet", "-o", __import__("os").devnull])
+print(len(recorder.buffer))
+"""
+    assert "0\n" in (python(code) for _ in range(2))
+
+
+def test_it_runs_where_no_cache_can_be_written():
+    # Permissions do not bind root, so make numba's own test of each folder fail.
+    code = """
+from numba.core import caching
+def refuse(self): raise PermissionError
+caching._CacheLocator.ensure_cache_path = refuse
+import hedgerow as hr
+from hedgerow.core.laplacian import _roots
+print(hr.cluster(hr.Hypergraph([[1, 2], [3, 4]]), 2).labels, type(_roots._cache).__name__)
+"""
+    assert python(code) == "[0 0 1 1] NullCache\n"
+
+
+def labels_of_blobs(_=None):
+    return hr.cluster(oracles.blobs(0, 1500, 8, 4, spread=1)[0], 4).labels
+
+
+def test_two_threads_at_once_get_the_same_result():
+    from threadpoolctl import threadpool_info
+
+    expected = labels_of_blobs()
+    limits = threadpool_info()
+    with ThreadPoolExecutor(2) as pool:
+        assert all((labels == expected).all() for labels in pool.map(labels_of_blobs, range(2)))
+    assert threadpool_info() == limits
+
+
+@posix_only
+def test_it_works_after_a_fork():
+    code = """
+import multiprocessing, numpy as np, hedgerow as hr
+def labels(): return hr.cluster(np.random.default_rng(0).random((1000, 5)), 3).labels
+first = labels()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print((pool.apply_async(labels).get(60) == first).all())
+"""
+    assert python(code, OPENBLAS_NUM_THREADS="2") == "True\n"
+
+
+@posix_only
+def test_a_terminal_shows_progress_and_ctrl_c_leaves_the_output(tmp_path):
+    import pty
+
+    np.save(tmp_path / "big.npy", np.random.default_rng(0).random((400_000, 32), np.float32))
+    (tmp_path / "out.csv").write_text("precious")
+    terminal, other_end = pty.openpty()
+    words = ["cluster", "big.npy", "--method", "spectral", "--search", "exact", "-o", "out.csv"]
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(
+        COMMAND + words, cwd=tmp_path, stderr=other_end, env=environment
+    ) as child:
+        os.close(other_end)
+        shown = b""
+        while b"Finding neighbours" not in shown:
+            shown += os.read(terminal, 4096)
+        child.send_signal(signal.SIGINT)
+        with pytest.raises((OSError, EOFError)):
+            while chunk := os.read(terminal, 4096):
+                shown += chunk
+            raise EOFError
+    os.close(terminal)
+    assert child.returncode == 130
+    assert b"Traceback" not in shown
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["big.npy", "out.csv"]
+    assert (tmp_path / "out.csv").read_text() == "precious"
+
+
+def test_a_closed_pipe_is_no_error():
+    words = ["roles", "example:congruence-1", "--size", "100000"]
+    with subprocess.Popen(COMMAND + words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        assert child.stdout.readline().strip() == b"node,class,role"
+        child.stdout.close()
+        assert child.stderr.read() == b""
+    assert child.returncode == 0
+
+
+@pytest.fixture
+def client():
+    from distributed import Client, LocalCluster
+
+    options = {"threads_per_worker": 1, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
+    with (
+        LocalCluster(n_workers=2, **options) as cluster,
+        Client(cluster, set_as_default=False) as one,
+    ):
+        yield one
+
+
+def tasks_run(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_a_cluster_gives_the_local_results(client, tmp_path):
+    table, truth = oracles.blobs(0, 2500, 64, 4, spread=0.5)
+    jobs = {
+        "exact": lambda: np.hstack(hr.nearest_neighbors(table)),
+        "approximate": lambda: np.hstack(hr.nearest_neighbors(table, search="approximate")),
+        "radius": lambda: hr.build_hypergraph(table, epsilon=0.2).members,
+        "profiles": lambda: hr.profiles(hypergraph).to_matrix().toarray(),
+        "sweep": lambda: hr.tune(table[:300], labels=truth[:300], k=[5], alpha=[0.1])["score"],
+    }
+    hypergraph = hr.build_hypergraph(table)
+    for name, job in jobs.items():
+        before, local = tasks_run(client), job()
+        assert tasks_run(client) == before
+        with client.as_current() if name == "exact" else hr.parallel_config(scheduler=client):
+            assert np.array_equal(job(), local), name
+        assert tasks_run(client) > before, name
+
+    before, words = tasks_run(client), ["cluster", "example:breast-cancer", "-q", "-o"]
+    main([*words, str(tmp_path / "there.csv"), "--scheduler", client.scheduler.address])
+    main([*words, str(tmp_path / "here.csv")])
+    assert tasks_run(client) > before
+    assert (tmp_path / "there.csv").read_text() == (tmp_path / "here.csv").read_text()
+
+
+@posix_only
+@pytest.mark.parametrize("job", ["neighbours", "profiles"])
+def test_killing_a_worker_in_mid_run_changes_nothing(client, job):
+    table, _ = oracles.blobs(0, 20_000, 32, 4, spread=0.5)
+    hypergraph = hr.Hypergraph(
+        np.random.default_rng(0).integers(60_000, size=(150_000, 4)).tolist()
+    )
+    victims, killed_at = list(client.run(os.getpid).values())[:1], []
+
+    def work():
+        if job == "profiles":
+            return hr.profiles(hypergraph).to_matrix().toarray()
+        return np.hstack(hr.nearest_neighbors(table))
+
+    def kill(step, done, total):
+        if victims and step != "Scaling columns":
+            os.kill(victims.pop(), signal.SIGKILL)
+            killed_at.append(done / total)
+
+    local = work()
+    with hr.parallel_config(scheduler=client, progress=kill):
+        assert np.array_equal(work(), local)
+    assert killed_at[0] < 1
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(capsys, monkeypatch):
+    monkeypatch.setattr("hedgerow.parallel.CONNECT_SECONDS", 0.5)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # Bound but not listening, so nothing else can answer.
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert main(["cluster", "example:breast-cancer", "--scheduler", address]) == 2
+    assert f"cannot reach a Dask scheduler at {address}" in capsys.readouterr().err
