@@ -27,7 +27,7 @@ bench: .venv-bench/.installed
 		../.venv-bench/bin/python $$name.py || exit 1; done
 
 reproduce: .venv/.installed
-	.venv/bin/python benchmarks/reproduce.py $(TABLES)
+	.venv/bin/python reproduce $(TABLES)
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

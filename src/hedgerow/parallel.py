@@ -227,9 +227,7 @@ def _on_cluster(
             except CancelledError:
                 # Dask runs a lost task again, but cannot bring back a lost input.
                 shared = {part for part in task if isinstance(part, _Shared)}
-                if lost := [
-                    one for one in shared if not any(client.who_has([one.future]).values())
-                ]:
+                if lost := [one for one in shared if one.future.status != "finished"]:
                     _send(client, lost)
                 future = submit(*task)
         return future.result()

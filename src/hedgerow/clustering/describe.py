@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from hedgerow.clustering.scores import contingency
 from hedgerow.construction.scaling import find_levels, raw_values
@@ -68,7 +67,7 @@ def _rank_strengths(
     sizes, ones = np.bincount(labels, minlength=count)[:, None], np.ones(len(raw))
     numeric = np.flatnonzero(~categorical)
     for part in np.array_split(numeric, 1 + len(numeric) * len(raw) // 2**23):
-        ranks = stats.rankdata(raw[:, part], axis=0, nan_policy="omit")
+        ranks = pd.DataFrame(raw[:, part]).rank().to_numpy()
         known = group_means(~np.isnan(ranks) * 1.0, labels, ones, count) * sizes
         totals = group_means(np.nan_to_num(ranks), labels, ones, count) * sizes
         rest = known.sum(axis=0) - known

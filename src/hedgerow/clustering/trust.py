@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse, special
 
 from hedgerow.clustering.components import USUAL_COUNT
 from hedgerow.clustering.eigen import lowest_eigenpairs
@@ -89,7 +89,7 @@ def table_has_structure(sample: Sample, seed: int) -> bool:
     points = Points(raw, points.columns[columns], points.levels, own, own, np.ones(len(rows), int))
     real = _cut_costs(Sample(points, raw))
     seeds = np.random.default_rng(seed).integers(2**32, size=NULLS)
-    errors = stats.t.ppf(0.999, NULLS - 1) * np.sqrt(1 + 1 / NULLS)
+    errors = special.stdtrit(NULLS - 1, 0.999) * np.sqrt(1 + 1 / NULLS)
     for even, margin in ((False, 0.03), (True, 1.0)):
         nulls = np.array(list(map_blocks(_null_costs, [(points, even, one) for one in seeds])))
         if (

@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 
 import pandas as pd
 
-from hedgerow.io.cells import MISSING, Cells, Place, unescaped
+from hedgerow.io.cells import MISSING, UNKNOWN, Cells, Place, unescaped
 from hedgerow.io.delimited_body import Body
 from hedgerow.io.layout import Layout, find_layout, used_width
 from hedgerow.io.numbers import PLAIN, is_number, shown_marks, spelling
@@ -33,6 +33,13 @@ def read_delimited(records: Records, options: Options) -> Reading:
     is_plain = PLAIN[decimal].fullmatch if decimal != records.separator else str.isdigit
     text = {at for at, cells in enumerate(samples) if not all(map(is_plain, cells))}
     text |= {at for at, part in parts.items() if part == "text" or not any(samples[at : at + 1])}
+
+    # NA beside None, and nothing else, are more likely two labels than two ways to say nothing.
+    text |= {
+        at
+        for at, cells in enumerate(samples)
+        if not cells and len({row[at] for row in rows if len(row) > at} - UNKNOWN) > 1
+    }
 
     frame = body.parse(decimal, text, options.exact)
     place = Place(records.name, lambda row: f"line {records.line_of(layout.start + row)}")

@@ -26,7 +26,7 @@ class Binned:
 
     Attributes:
         counts: Shape (classes, columns).
-        names: Each column in words, such as "size 3-4 with property thai".
+        names: Each column in words, such as "size 3-4 [thai]".
     """
 
     counts: sparse.csr_array
@@ -107,4 +107,4 @@ def _bin_ends(size_bins: SizeBins, sizes: list[int]) -> list[int]:
 
 def _name(sizes: list[int], value: Hashable) -> str:
     span = f"size {sizes[0]}" if len(sizes) == 1 else f"size {sizes[0]}-{sizes[-1]}"
-    return span if value is None else f"{span} with property {value}"
+    return span if value is None else f"{span} [{value}]"

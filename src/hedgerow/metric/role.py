@@ -156,7 +156,7 @@ def _amount(totals: np.ndarray, weights: np.ndarray, usual: float, counting: str
     if not totals.any():
         return "Isolated: in no hyperedge."
     ratio = (middle + 1) / (usual + 1)
-    levels = (10, "Very busy"), (2, "Busy"), (0.5, "Ordinary"), (0, "Quiet")
+    levels = (5, "Very busy"), (1.4, "Busy"), (0.7, "Ordinary"), (0.35, "Quiet"), (0, "Very quiet")
     level = next(word for least, word in levels if ratio > least)
     span = " to ".join(dict.fromkeys(map(amount_in_words, (low, high))))
     edges = "hyperedge" if span == "1" else "hyperedges"

@@ -1,6 +1,5 @@
 """Heat maps."""
 
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
 from hedgerow.metric import Roles
-from hedgerow.plots.style import axes, say, text
+from hedgerow.plots.style import COLOURS, axes, say, text
 
-MOST_ROWS, MOST_COLUMNS = 12, 8
+MOST_ROWS, MOST_COLUMNS = 12, 10
 
 
 def class_distances(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -37,42 +36,41 @@ def class_distances(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def cross_table(counts: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """A table of counts, such as clusters against labels or roles, shaded by each row's shares."""
+    """Counts of clusters against labels or roles, shaded by the shares within each cluster."""
     ax = axes(ax)
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
-    _grid(
-        ax,
-        shares,
-        counts.map(lambda n: f"{n:,}" if n < 10_000 else f"{n / 1000:.0f}k"),
-        counts.sum(),
-    )
+    cells = counts.map(lambda n: f"{n:,}" if n < 10_000 else f"{n / 1000:.0f}k")
+    _grid(ax, shares, cells, counts.sum())
     return ax
 
 
 def role_profiles(roles: Roles, ax: Axes | None = None) -> Axes:
-    """For each role, the mix of hyperedges around its nodes, in per cent."""
-    ax, shares = axes(ax), roles.shares.rename_axis(columns="kind of hyperedge, % of the role's")
-    _grid(ax, shares, shares.map(lambda share: f"{100 * share:.0f}"), shares.max())
+    """Each role's mix of hyperedges in per cent or, if all are of one kind, their mean count."""
+    ax, shares = axes(ax), roles.shares
+    if shares.shape[1] > 1:
+        _grid(ax, shares, shares.map(lambda share: f"{share:.0%}"), shares.max())
+    else:
+        ax.bar(shares.index, roles.typical.sum(axis=1), color=COLOURS[0])
+        ax.set(xlabel="role", xticks=shares.index, ylabel="hyperedges in the profile, mean")
     return ax
 
 
 def _grid(ax: Axes, shares: pd.DataFrame, cells: pd.DataFrame, importance: pd.Series) -> None:
-    columns = np.sort(np.argsort(-importance.to_numpy(), kind="stable")[:MOST_COLUMNS])
-    shown = shares.iloc[:MOST_ROWS, columns]
+    """Numbered groups go across and named things down, where long names have room."""
+    named = np.sort(np.argsort(-importance.to_numpy(), kind="stable")[:MOST_ROWS])
+    shown = shares.iloc[:MOST_COLUMNS, named].T
     ax.pcolormesh(shown.to_numpy(float), cmap="Blues", vmin=0, vmax=1, edgecolors="white")
     ax.invert_yaxis()
+    size = 10 if shown.shape[1] <= 5 else 7
     for (row, column), share in np.ndenumerate(shown.to_numpy(float)):
-        cell = cells.iat[row, columns[column]]
-        colour = "white" if share > 0.55 else "#999999" if cell == "0" else "black"
-        ax.text(column + 0.5, row + 0.5, cell, ha="center", va="center", color=colour, fontsize=8)
-    names = [text(name) for name in shown.columns]
-    crowded = max(map(len, names), default=0) * len(names) > 40
-    slant: Any = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    ax.set_xticks(np.arange(len(names)) + 0.5, names, fontsize=9, **slant)
-    ax.set_yticks(np.arange(len(shown)) + 0.5, [text(name) for name in shown.index], fontsize=9)
-    ax.set(xlabel=text(shown.columns.name or "", 40), ylabel=text(shown.index.name or "", 40))
+        cell = cells.iat[column, named[row]]
+        colour = "white" if share > 0.55 else "#999999" if cell in ("0", "0%") else "black"
+        ax.text(column + 0.5, row + 0.5, cell, ha="center", va="center", color=colour, size=size)
+    ax.set_xticks(np.arange(shown.shape[1]) + 0.5, [*map(text, shown.columns)], fontsize=9)
+    ax.set_yticks(np.arange(len(shown)) + 0.5, [*map(text, shown.index)], fontsize=8.5)
+    ax.set(xlabel=text(shown.columns.name or ""), ylabel=text(shown.index.name or ""))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    sides = zip(shown.shape, shares.shape, ("rows", "columns"), strict=True)
+    sides = zip(shown.shape, shares.T.shape, ("rows", "columns"), strict=True)
     if cut := [f"{some} of {every:,} {side}" for some, every, side in sides if some < every]:
         say(ax, "the largest " + " and ".join(cut))

@@ -33,22 +33,26 @@ def degrees(H: Any, ax: Axes | None = None) -> Axes:
 
 def _tally(counts: dict[int, int], ax: Axes, across: str, up: str) -> Axes:
     values, heights = (np.array(list(part), float) for part in (counts, counts.values()))
-    if values.max(initial=0) <= 60:
+    if values.max(initial=0) <= 60 or np.ptp(values) <= 60:
         ax.bar(values, heights, color=COLOURS[0])
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
         if len(values) == 1:
             ax.set_xlim(values[0] - 3, values[0] + 3)
     else:
-        ax.plot(values, heights, "o", markersize=3.5, color=COLOURS[0])
-        if values.min() > 0:
-            ax.set_xscale("log")
-        else:
+        # Bins of equal width on a log scale, with whole numbers as their edges.
+        edges = np.unique(np.geomspace(max(1, values.min()), values.max() + 1, 25).round())
+        edges = np.append(0, edges) if values.min() < 1 else edges
+        heights = np.histogram(values, edges, weights=heights)[0]
+        ax.bar(edges[:-1], heights, np.diff(edges), align="edge", color=COLOURS[0], ec="white")
+        if values.min() < 1:
             ax.set_xscale("symlog", linthresh=1, linscale=0.4)
-            ax.set_xlim(left=-0.3)
+        else:
+            ax.set_xscale("log")
+        heights = heights[heights > 0]
     if len(heights) and heights.max() > 200 * heights.min():
         ax.set_yscale("log")
     else:
-        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+        ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     ax.set(xlabel=across, ylabel=up)
     return ax
 

@@ -82,7 +82,7 @@ def verdict(scores: Scores, task: Task) -> tuple[str, str]:
     best = max(scores.right, key=scores.accuracy)
     top, baseline = scores.accuracy(best), scores.baseline
     figures = (
-        f"{best} gets {top:.0%} of {len(scores.codes):,} held-out labels right, against "
+        f"the best method ({best}) gets {top:.0%} of {len(scores.codes):,} held-out labels right, against "
         f"{baseline:.0%} for always answering the commonest"
     )
     if not scores.beats_baseline(best):

@@ -196,7 +196,9 @@ def _cluster_frame(
     )
     names = central.index.to_series()
     names = central["name"].fillna(names) if "name" in central else names
-    frame["description"] = "around " + names.map(str).groupby(central["cluster"]).agg(", ".join)
+    frame["description"] = "its busiest nodes are " + names.map(str).groupby(
+        central["cluster"]
+    ).agg(", ".join)
     for at, words in _favoured_properties(hypergraph, clustering.labels).items():
         frame.loc[at, "description"] += words
     return frame
@@ -211,7 +213,7 @@ def _favoured_properties(hypergraph: Hypergraph, labels: np.ndarray) -> dict[int
     overall = both["code"].value_counts(normalize=True)
     excess = shares.sub(overall, level="code")
     return {
-        at: f"; leans to {values[code]} ({shares[at, code]:.0%}, overall {overall[code]:.0%})"
+        at: f"; it leans to {values[code]} ({shares[at, code]:.0%}, overall {overall[code]:.0%})"
         for at, code in excess[excess >= 0.05].groupby("cluster").idxmax()
     }
 
