@@ -16,6 +16,7 @@ from hedgerow.core.laplacian import Laplacian
 from hedgerow.parallel import report_progress, serial_libraries
 
 PATCHES = 400
+DENSE_NODES = 400
 MAX_PRODUCTS = 600
 MAX_GROWTH = 1e5  # Of one direction over another in a filter, so that the block keeps its rank.
 
@@ -39,9 +40,9 @@ def lowest_eigenpairs(
     """
     nodes = laplacian.shape[0]
     width = min(nodes, 4 * ((count + max(4, count // 4) + 3) // 4))
-    patches = max(PATCHES, 4 * width)
+    patches = max(min(PATCHES, nodes // 16), 4 * width)
     with serial_libraries():
-        if nodes <= 2 * patches:
+        if nodes <= max(DENSE_NODES, 2 * patches):
             return Spectrum(*_dense(laplacian.factor, width), converged=True)
         vectors = _coarse_start(laplacian, patches, width)
         products = 0
@@ -68,11 +69,13 @@ def lowest_eigenpairs(
 
 def _dense(factor: sparse.csr_array, width: int) -> tuple[np.ndarray, np.ndarray]:
     # With many nodes in each hyperedge, a dense product is quicker than a sparse one.
-    if factor.shape[0] * factor.shape[1] < min(30 * factor.nnz, 2**25):
+    if factor.shape[0] * factor.shape[1] < min(20 * factor.nnz, 2**25):
         factor = factor.toarray()
     gram = factor.T @ factor
     gram = gram.toarray() if sparse.issparse(gram) else gram
-    values, vectors = linalg.eigh(np.eye(len(gram)) - gram, subset_by_index=(0, width - 1))
+    values, vectors = linalg.eigh(
+        np.eye(len(gram)) - gram, subset_by_index=(0, width - 1), check_finite=False
+    )
     return values.clip(0, 1), vectors
 
 

@@ -1,8 +1,11 @@
 """K-means whose result does not depend on the number of threads."""
 
+from itertools import starmap
+
 import numpy as np
 from scipy import sparse
 
+from hedgerow.core.jit import inner_kernel, kernel
 from hedgerow.parallel import map_blocks, serial_libraries
 
 ROWS_PER_TASK = 8192
@@ -18,14 +21,80 @@ def kmeans(
     sample = np.sort(random.choice(len(rows), size, replace=False))
     some, their_weights = rows[sample], weights[sample].astype(np.float64)
 
-    def restart(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-        return lloyd(some, some[_spread_starts(some, their_weights, draws)], their_weights)
-
+    across = np.ascontiguousarray(some.T)
     draws = random.random((restarts, count, 2 + int(np.log(count))))
-    with serial_libraries():
-        results = list(map_blocks(restart, [(one,) for one in draws]))
+    tasks = [(across, their_weights, one) for one in draws]
+    # On a small problem, starting threads would take longer than the work.
+    results = (
+        map_blocks(_restart, tasks) if across.size * count > 10**5 else starmap(_restart, tasks)
+    )
     labels, centres, _ = min(results, key=lambda result: result[2])
-    return labels if size == len(rows) else lloyd(rows, centres, weights, rounds=20)[0]
+    complete = size == len(rows) and len(np.unique(labels)) == count
+    return labels if complete else lloyd(rows, centres, weights, rounds=20)[0]
+
+
+@kernel
+def _restart(
+    across: np.ndarray, weights: np.ndarray, draws: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """One whole run on a few rows, given as (columns, rows) so that the loops vectorise."""
+    (columns, rows), count = across.shape, len(draws)
+    centres, gaps, trial = np.zeros((count, columns)), np.empty(rows), np.empty(rows)
+    # Greedy k-means++: of a few rows drawn by squared distance, take the one that helps most.
+    odds, start = np.empty(rows), np.empty(columns)
+    for centre in range(count):
+        total = 0.0
+        for row in range(rows):
+            total += weights[row] * (gaps[row] if centre else 1.0)
+            odds[row] = total
+        least = np.inf
+        for draw in draws[centre, : draws.shape[1] if centre else 1]:
+            chosen = 0
+            while odds[chosen] < draw * total:
+                chosen += 1
+            for c in range(columns):
+                start[c] = across[c, chosen]
+            _squares_to(across, start, trial)
+            left = 0.0
+            for row in range(rows):
+                left += weights[row] * (min(gaps[row], trial[row]) if centre else trial[row])
+            if left < least:
+                least = left
+                for c in range(columns):
+                    centres[centre, c] = start[c]
+        _squares_to(across, centres[centre], trial)
+        for row in range(rows):
+            gaps[row] = min(gaps[row], trial[row]) if centre else trial[row]
+    labels, inertia = np.zeros(rows, np.int64), np.inf
+    for _ in range(100):
+        for centre in range(count):
+            _squares_to(across, centres[centre], trial)
+            for row in range(rows):
+                closer = centre == 0 or trial[row] < gaps[row]
+                labels[row] = centre if closer else labels[row]
+                gaps[row] = trial[row] if closer else gaps[row]
+        sums, masses, before, inertia = np.zeros((count, columns)), np.zeros(count), inertia, 0.0
+        for row in range(rows):
+            inertia += weights[row] * gaps[row]
+            masses[labels[row]] += weights[row]
+            for c in range(columns):
+                sums[labels[row], c] += weights[row] * across[c, row]
+        for centre in range(count):
+            for c in range(columns if masses[centre] else 0):
+                centres[centre, c] = sums[centre, c] / masses[centre]
+        if inertia >= before * (1 - 1e-5):
+            break
+    return labels, centres, inertia
+
+
+@inner_kernel
+def _squares_to(across: np.ndarray, centre: np.ndarray, squares: np.ndarray) -> None:
+    for row in range(len(squares)):
+        squares[row] = 0.0
+    for c in range(len(centre)):
+        value = centre[c]
+        for row in range(len(squares)):
+            squares[row] += (across[c, row] - value) ** 2
 
 
 def lloyd(
@@ -75,17 +144,3 @@ def nearest_centres(rows: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, 
     with serial_libraries():
         parts = list(map_blocks(assign, [(at,) for at in range(0, len(rows), ROWS_PER_TASK)]))
     return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
-
-
-def _spread_starts(rows: np.ndarray, weights: np.ndarray, draws: np.ndarray) -> list[int]:
-    """Greedy k-means++: of a few rows drawn by squared distance, take the one that helps most."""
-    starts: list[int] = []
-    gaps = np.full(len(rows), np.inf)
-    for tries in draws:
-        odds = np.cumsum(weights * gaps if starts else weights)
-        options = np.searchsorted(odds, (tries if starts else tries[:1]) * odds[-1])
-        after = np.minimum(gaps, squared_distances(rows[options], rows))
-        best = int((after @ weights).argmin())
-        starts.append(options[best])
-        gaps = after[best]
-    return starts

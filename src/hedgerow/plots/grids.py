@@ -1,6 +1,5 @@
 """Heat maps."""
 
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes

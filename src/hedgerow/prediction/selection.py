@@ -82,8 +82,8 @@ def verdict(scores: Scores, task: Task) -> tuple[str, str]:
     best = max(scores.right, key=scores.accuracy)
     top, baseline = scores.accuracy(best), scores.baseline
     figures = (
-        f"the best method ({best}) gets {top:.0%} of {len(scores.codes):,} held-out labels right, against "
-        f"{baseline:.0%} for always answering the commonest"
+        f"the best method ({best}) gets {top:.0%} of {len(scores.codes):,} held-out labels "
+        f"right, against {baseline:.0%} for always answering the commonest"
     )
     if not scores.beats_baseline(best):
         return "neither", (
