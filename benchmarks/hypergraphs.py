@@ -5,6 +5,7 @@ component, already in their own class. Every score is the adjusted Rand index on
 """
 
 import multiprocessing
+import os
 import resource
 import warnings
 
@@ -24,7 +25,7 @@ SETS = {
     "cora-coauthorship": "label",
     "walmart-trips": "label",
 }
-PEER_SECONDS, PEER_BYTES = 120, 12 * 2**30
+PEER_SECONDS, PEER_BYTES = int(os.environ.get("PEER_SECONDS", 120)), 12 * 2**30
 
 
 def load(name):
@@ -88,7 +89,7 @@ def peer(prepare, name):
 
 def ours(name, count_given, method):
     H, largest, truth, count = load(name)
-    repeats = 1 if len(H.nodes) > 10_000 else 5
+    repeats = 2 if len(H.nodes) > 10_000 else 5
     seconds, found = timed(hr.cluster, H, count if count_given else None, method, repeats=repeats)
     return seconds, adjusted_rand_score(truth, found.labels[largest])
 

@@ -157,8 +157,14 @@ def dask():
             hr.nearest_neighbors(table[:10_000])
             return timed(hr.nearest_neighbors, table, search="exact", repeats=2)[0]
 
-    one, two = row(1), row(2)
-    show("Dask, 100,000 x 64", ["one worker s", "two workers s", "ratio"], [(one, two, one / two)])
+    def threads(jobs):
+        with hr.parallel_config(jobs):
+            return timed(hr.nearest_neighbors, table, search="exact", repeats=2)[0]
+
+    # Threads show how much of a second core the machine really gives.
+    pairs = {"Dask workers": (row(1), row(2)), "threads": (threads(1), threads(2))}
+    rows = ((name, one, two, one / two) for name, (one, two) in pairs.items())
+    show("Exact search, 100,000 x 64", ["", "one, s", "two, s", "ratio"], rows)
 
 
 def start():

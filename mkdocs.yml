@@ -1,0 +1,21 @@
+site_name: hedgerow
+theme:
+  name: readthedocs
+  highlightjs: false
+nav:
+  - index.md
+  - Tutorials:
+      - tutorial-table.md
+      - tutorial-hypergraph.md
+  - Methods:
+      - methods-clustering.md
+      - methods-metric.md
+      - methods-prediction.md
+  - Reference:
+      - commands.md
+      - api.md
+      - formats.md
+      - scaling.md
+  - Evidence:
+      - benchmarks.md
+      - reproduction.md
