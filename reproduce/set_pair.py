@@ -1,5 +1,7 @@
 """The tables and figures of the set pair paper."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
@@ -69,6 +71,7 @@ def contrast(page):
 
 
 def _swept(folder, name):
+    print(f"Sweeping {name}", file=sys.stderr)
     file, label, ignored = TABLES[name]
     frame = hr.read_table(folder / f"{file}.csv").drop(columns=ignored).dropna(axis=1, how="all")
     if file != "conversion_predictors":  # The paper keeps complete rows, but all 273 of these.

@@ -77,6 +77,19 @@ def test_two_threads_at_once_get_the_same_result():
     assert threadpool_info() == limits
 
 
+def test_any_thread_can_hold_blas_to_one_thread():
+    from threadpoolctl import threadpool_info
+
+    from hedgerow.parallel import serial_libraries
+
+    def inside():
+        with serial_libraries():
+            return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
+
+    with ThreadPoolExecutor(1) as pool:
+        assert inside() == pool.submit(inside).result() == inside() == {1}
+
+
 @posix_only
 def test_it_works_after_a_fork():
     code = """

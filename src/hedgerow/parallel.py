@@ -137,27 +137,41 @@ def report_progress(step: str, done: int, total: int) -> None:
         progress(step, done, total)
 
 
-_blas_lock = threading.Lock()
-_blas_users: list[Any] = []
+class _BlasLimit:
+    """The BLAS limit is global, so the first user sets it and the last one lifts it.
+
+    threadpoolctl lets only the thread that set a limit lift it, so one thread does nothing else.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.users = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.users:
+                libraries = _thread_pools().select(user_api="blas")
+                self.holder, self.stack = ThreadPoolExecutor(1), ExitStack()
+                self.holder.submit(
+                    lambda: self.stack.enter_context(libraries.limit(limits=1))
+                ).result()
+            self.users += 1
+
+    def __exit__(self, *_: Any) -> None:
+        with self.lock:
+            self.users -= 1
+            if not self.users:
+                self.holder.submit(self.stack.close).result()
+                self.holder.shutdown()
+
+
+_blas_limit = _BlasLimit()
 
 
 @contextmanager
 def serial_libraries() -> Iterator[None]:
     """Hold BLAS and OpenMP to one thread: their rounding depends on how they split a sum."""
-    libraries = _thread_pools()
-    # The BLAS limit is global, so the first user sets it and the last one lifts it.
-    with _blas_lock:
-        _blas_users.append(
-            _blas_users[0] if _blas_users else libraries.select(user_api="blas").limit(limits=1)
-        )
-    try:
-        with libraries.select(user_api="openmp").limit(limits=1):
-            yield
-    finally:
-        with _blas_lock:
-            limit = _blas_users.pop()
-            if not _blas_users:
-                limit.restore_original_limits()
+    with _blas_limit, _thread_pools().select(user_api="openmp").limit(limits=1):
+        yield
 
 
 _pools: dict[int, Any] = {}

@@ -46,7 +46,7 @@ def test_build_writes_what_the_library_builds(run):
     table = hr.as_table(hr.read_table("table.csv"), labels="kind")
     expected, written = hr.build_hypergraph(table, 3, properties="kind"), hr.read("out.hif.json")
     assert (written.edges, written.properties) == (expected.edges, expected.properties)
-    assert "(ARI) 1.000" in run("cluster out.hif.json --clusters 2 --labels label").err
+    assert "(ARI) 1.000" in run("cluster out.hif.json --clusters 2 --labels kind").err
     assert "hedgerow: warning:" in run("build out.hif.json -o out.txt").err
 
 
@@ -97,7 +97,7 @@ def test_tunes_best_setting_can_be_pasted(run):
     swept = run("tune table.csv --labels kind --ignore junk -k 3,6 --alpha 0.1 --beta 0.3")
     assert len(swept.frame) == 12 and "optimistic" in swept.err
     words = re.search(r"--method spectral.*", swept.err)[0]
-    again = run(f"cluster table.csv --labels kind --ignore junk --clusters 2 {words}")
+    again = run(f"cluster table.csv --labels kind --ignore junk {words}")
     assert f"(ARI) {swept.frame['score'][0]:.3f}" in again.err
 
 
@@ -153,6 +153,8 @@ def test_the_reports_command_repeats_it_exactly(run):
         ("predict groups.txt --as edges", "needs --labels"),
         ("predict table.csv --labels kind --properties kind", "give itself away"),
         ("build example:congruence-1", r"[\d,]{10,} hyperedges"),
+        ("barcode table.csv --mode subspace", "--nested"),
+        ("cluster groups.txt --as edges -k 10", "tables only"),
         ("tune groups.txt --as edges", "takes a table"),
     ],
 )

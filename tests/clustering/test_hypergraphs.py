@@ -179,6 +179,10 @@ def test_trust_tells_groups_from_noise():
     assert "no structure" in noise.trust.verdict
 
 
+def test_separate_groups_are_not_noise():
+    assert hr.cluster(hr.Hypergraph(np.arange(12).reshape(4, 3))).trust.structured
+
+
 def test_confidence_is_the_share_of_company_in_the_cluster():
     result = hr.cluster(hr.Hypergraph([[0, 1], [0, 1], [0, 1], [1, 2], [2, 3], [2, 3]]), 2)
     np.testing.assert_allclose(result.confidence, [1, 3 / 4, 2 / 3, 1])

@@ -190,3 +190,15 @@ def test_a_workbook_gives_the_clusters_of_its_csv(data):
     frames = (hr.read_table(data / f"tables/paper/cortex_nuclear.{end}") for end in ("csv", "xls"))
     one, other = (hr.cluster(frame.drop(columns="class"), 8).labels for frame in frames)
     assert (one == other).all()
+
+
+def test_a_small_cluster_across_a_wide_gap_is_found():
+    table, truth = np.random.default_rng(0).standard_normal((400, 2)), np.arange(400) >= 360
+    table[truth, 0] += 20
+    for count in (2, None):
+        assert adjusted_rand_score(truth, hr.cluster(table, count).labels) == 1
+
+
+def test_a_few_rows_with_many_copies_are_the_clusters():
+    frame = pd.DataFrame(np.repeat([list("abc"), list("def"), list("ghi")], 50, axis=0))
+    assert hr.cluster(frame).sizes.tolist() == [50, 50, 50]

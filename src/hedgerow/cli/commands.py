@@ -88,7 +88,7 @@ def _report(options: Namespace, source: Any, labels: Labels) -> Outcome:
     names = ("n_clusters", "method", "n_roles", "counting", "properties", "max_dimension", "seed")
     analysis = hr.analyze(
         source,
-        labels=labels,
+        labels=labels or None,
         name="standard input" if options.input == "-" else Path(options.input).absolute().name,
         command=shlex.join(["hedgerow", *options.words]),
         **given(options, *names, *CONSTRUCTION),
@@ -104,6 +104,8 @@ def _report(options: Namespace, source: Any, labels: Labels) -> Outcome:
 
 
 def _cluster(options: Namespace, source: Any, labels: Labels) -> Outcome:
+    if not isinstance(source, Table):
+        _hypergraph(options, source)  # Refuses the options that only a table takes.
     result = hr.cluster(source, **given(options, "n_clusters", "method", "seed", *CONSTRUCTION))
     frame = result.to_frame().round(3).reset_index()
 
@@ -124,8 +126,9 @@ def _cluster_summary(options: Namespace, source: Any, labels: Labels, result: An
     ]
     if isinstance(source, Table):
         traits = hr.describe_clusters(source, result.labels, top=3)
-        for number, words in list(traits.groupby("cluster")["description"])[:20]:
-            lines.append(f"  {number} ({result.sizes[number]:,}): {'; '.join(words)}")
+        for number, size in enumerate(result.sizes[:20] if result.n_clusters > 1 else ()):
+            words = "; ".join(traits.loc[traits["cluster"] == number, "description"])
+            lines.append(f"  {number} ({size:,}): {words or 'no single column stands out'}")
         contrast = hr.distance_contrast(
             source, **given(options, "distance", "alpha", "beta", "i", "scaling")
         )
@@ -176,6 +179,8 @@ def _similar(options: Namespace, source: Any, _: Labels) -> Outcome:
 def _barcode(options: Namespace, source: Any, _: Labels) -> Outcome:
     hypergraph = _hypergraph(options, source)
     settings = given(options, "max_dimension", "cutoff", "landmarks")
+    if options.mode and not options.nested:
+        raise InputError("--mode applies to --nested only")
     if options.nested:
         nested = hr.nested_barcodes(
             hypergraph, options.nested, **settings, **given(options, "mode", "counting")
@@ -271,7 +276,7 @@ def _tune(options: Namespace, source: Any, labels: Labels) -> Outcome:
     command = " ".join(f"--{name} {value}" for name, value in words.items())
     lines = [
         f"Best of {len(swept):,} settings, with {swept.attrs['score']} {best['score']:.3f}: "
-        f"--method spectral {command}",
+        f"--method spectral --clusters {best.get('clusters', 0):.0f} {command}",
         swept.attrs["note"],
     ]
     return Outcome(_as_csv(options, swept.round(6)), lines, lambda ax: hr.plots.sweep(swept, ax))

@@ -13,7 +13,7 @@ from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.table import Table
 from hedgerow.errors import InputError
-from hedgerow.io import as_table, find_node, load, node_labels
+from hedgerow.io import as_table, find_node, labelled_table, load, node_labels
 
 EXAMPLE = "example:"
 PLOT_KINDS = ("png", "svg", "pdf")
@@ -46,6 +46,13 @@ def check_outputs(options: Namespace) -> None:
         if not os.path.isdir(os.path.dirname(real)):
             raise InputError(f"cannot write {path}: its folder does not exist")
         taken[real] = "already an output"
+    other_kinds = {".xlsx", ".xls", ".parquet", ".html"}
+    other_kinds |= set() if options.command in ("roles", "barcode") else {".json"}
+    if (
+        options.command not in ("report", "build")
+        and Path(options.output or "").suffix.lower() in other_kinds
+    ):
+        raise InputError(f"{options.command} writes CSV; end the name after -o in .csv or .tsv")
     if (plot := getattr(options, "plot", None)) and plot_kind(plot) not in PLOT_KINDS:
         raise InputError(f"the name after --plot must end in .png, .svg or .pdf, not {plot}")
 
@@ -65,6 +72,8 @@ def read_input(options: Namespace) -> tuple[Any, dict[Hashable, Any]]:
         "labels": None if in_file else spec
     }
     if options.input.startswith(EXAMPLE):
+        if given(options, *_READING):
+            raise InputError("an example is no file, so the options for reading one do not apply")
         source: Any = datasets.example(options.input.removeprefix(EXAMPLE), options.size)
         if not isinstance(source, CongruenceHypergraph):
             columns["labels"] = columns["labels"] or "diagnosis"
@@ -77,7 +86,8 @@ def read_input(options: Namespace) -> tuple[Any, dict[Hashable, Any]]:
         source = load(options.input, **columns, **given(options, *_READING))
     if isinstance(source, Table) and not in_file:
         return source, {} if source.labels is None else source.labels.dropna().to_dict()
-    return source, {} if spec is None else node_labels(source, spec)
+    labels = {} if spec is None else node_labels(source, spec)
+    return labelled_table(source, labels) if isinstance(source, Table) else source, labels
 
 
 def named_node(source: Any, word: str) -> Hashable:

@@ -224,7 +224,8 @@ def _method(parser: Any) -> None:
     parser.add_argument(
         "--method",
         choices=("auto", "spectral", "modularity"),
-        help="spectral is the paper's clustering (default: auto)",
+        help="spectral is the paper's clustering (default: auto, which for a table becomes "
+        "spectral if you change -k or another option for comparing rows)",
     )
 
 

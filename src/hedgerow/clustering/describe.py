@@ -26,6 +26,8 @@ def describe_clusters(X: Any, labels: Any, top: int = 5) -> pd.DataFrame:
     features, labels = as_table(X).features, np.asarray(labels)
     if len(labels) != len(features):
         raise InputError(f"there are {len(labels):,} labels for {len(features):,} rows")
+    if labels.dtype.kind not in "iu" or labels.ndim != 1:
+        raise InputError("the clusters must be whole numbers, one for each row")
     levels = find_levels(features)
     raw = raw_values(features, levels)
     if (labels < 0).any():

@@ -38,11 +38,12 @@ def lowest_eigenpairs(
     angle to the true subspace. With `by_gap` it is measured against the widest gap among the
     wanted eigenvalues, if wider: enough to find that gap, and the vectors below it.
     """
-    nodes = laplacian.shape[0]
+    nodes, members = laplacian.shape[0], laplacian.factor.nnz
     width = min(nodes, 4 * ((count + max(4, count // 4) + 3) // 4))
     patches = max(min(PATCHES, nodes // 16), 4 * width)
     with serial_libraries():
-        if nodes <= max(DENSE_NODES, 2 * patches):
+        # A dense solve costs about the cube of the nodes, and the iteration grows with the members.
+        if nodes <= 2 * patches or nodes**3 <= min(DENSE_NODES**3 + 5000 * members, 4e9):
             return Spectrum(*_dense(laplacian.factor, width), converged=True)
         vectors = _coarse_start(laplacian, patches, width)
         products = 0

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse.csgraph import connected_components
 
 from hedgerow.clustering.components import USUAL_COUNT
 from hedgerow.clustering.eigen import Spectrum, lowest_eigenpairs
@@ -29,6 +30,7 @@ from hedgerow.parallel import map_blocks, serial_libraries
 
 SCALES = (5, 15, 40)
 LEAST_AXES = 8
+FEW_POINTS = 9
 WARD_ROWS = 2000
 LEAK_ALLOWED = 3  # How many times as many neighbours the mixture may separate as the cut did.
 
@@ -44,6 +46,8 @@ class Fused:
 
 def cluster_sample(sample: Sample, clusters: int | None, seed: int) -> Fused:
     """Cluster every point of the sample; None chooses the count by the eigengap."""
+    if clusters is None and len(sample) < FEW_POINTS and sample.points.counts.min() > 2:
+        clusters = len(sample)  # A few rows, each with many copies, are the clusters.
     if len(sample) <= (clusters or 2) or clusters == 1:
         return Fused(np.arange(len(sample)) % (clusters or 1))
     counts = sample.points.counts
@@ -52,13 +56,17 @@ def cluster_sample(sample: Sample, clusters: int | None, seed: int) -> Fused:
         views = [neighbours(sample.points), neighbours(sample.clipped_points)]
         views.append(neighbours(places, "euclidean"))
         # Ranks close every gap within a column, so they have no say in the count.
-        clusters = clusters or _count(fuse(views[1:], counts, USUAL_COUNT))
+        clusters = clusters or _count(fuse(views[1:], counts, USUAL_COUNT), views[2], places)
         wanted = min(len(sample), 2 * clusters + 4)
         spectrum = lowest_eigenpairs(fuse(views, counts, clusters), wanted, 0.05, by_gap=True)
         close = np.hstack([view[:, : max(2, min(10, len(sample) // clusters))] for view in views])
         cuts = _cuts(spectrum, wanted, places.values, counts, clusters, seed)
         labels = max(cuts, key=lambda labels: _fit(close, labels, clusters))
-        labels = _thin_shapes(views[2], counts, close, labels, seed)
+        # Thin shapes, such as rings, show only at a small scale.
+        local = lowest_eigenpairs(fuse(views[2:], counts, clusters, (10,)), clusters, 0.05, True)
+        cuts.append(kmeans(unit_rows(local.vectors[:, :clusters]), clusters, counts, seed))
+        if (cleaner := _across_gaps(cuts, labels, close[:, close.shape[1] // 3 :])) is not labels:
+            return Fused(cleaner)
         tasks = [(sample, labels, clipped) for clipped in (True, False)]
         refined = max(map_blocks(_refine, tasks), key=lambda one: _fit(close, one.labels, clusters))
     (before, chance), (after, new_chance) = _leak(close, labels), _leak(close, refined.labels)
@@ -98,12 +106,22 @@ def fuse(
     return Laplacian.of(incidence, weights, counts)
 
 
-def _count(laplacian: Laplacian) -> int:
+def _count(laplacian: Laplacian, view: np.ndarray, places: Points) -> int:
     """The count below the widest gap between square roots; a tenfold jump settles it outright."""
     most = min(MAX_CHOSEN, max(2, laplacian.shape[0] // 3))
     values = lowest_eigenpairs(laplacian, most + 1, 0.05, by_gap=True).values[: most + 1]
+    # In a plane the eigengap cuts any cloud into tiles, but its separate parts can be trusted.
+    if places.values.shape[1] <= 3 and len(places) > 100:
+        parts = connected_components(_links(view[:, :10]), directed=False)[1]
+        if 2 <= (large := np.count_nonzero(np.bincount(parts) >= 0.02 * len(parts))) <= most:
+            return int(large)
     jumps = np.flatnonzero(values[2:] > 10 * values[1:-1])
     return 2 + int(jumps[-1] if len(jumps) else np.diff(np.sqrt(values[1:])).argmax())
+
+
+def _links(view: np.ndarray) -> sparse.csr_array:
+    offsets = np.arange(len(view) + 1, dtype=np.int32) * np.int32(view.shape[1])
+    return sparse.csr_array((np.ones(view.size), view.ravel(), offsets), (len(view),) * 2)
 
 
 def _cuts(
@@ -124,19 +142,18 @@ def _cuts(
     ]
 
 
-def _thin_shapes(
-    view: np.ndarray, counts: np.ndarray, close: np.ndarray, labels: np.ndarray, seed: int
-) -> np.ndarray:
-    """Rings and the like show only at a small scale: take that cut if it is far cleaner."""
+def _across_gaps(cuts: list[np.ndarray], labels: np.ndarray, close: np.ndarray) -> np.ndarray:
+    """Ranks hide gaps, so a cut that the other views find far cleaner overrules the choice."""
     clusters = int(labels.max()) + 1
-    spectrum = lowest_eigenpairs(fuse([view], counts, clusters, (10,)), clusters, 0.05, True)
-    local = kmeans(unit_rows(spectrum.vectors[:, :clusters]), clusters, counts, seed)
-    cleaner = _leak(close, local)[0] < _leak(close, labels)[0] / 3
-    return (
-        local
-        if cleaner and _fit(close, local, clusters) > _fit(close, labels, clusters)
-        else labels
-    )
+
+    def leak(cut: np.ndarray) -> float:
+        if np.bincount(cut, minlength=clusters).min() < 0.1 * len(cut) / clusters:
+            return np.inf  # A few outliers are always easy to cut off.
+        separated, chance = _leak(close, cut)
+        return separated / chance
+
+    cleanest, (separated, chance) = min(cuts, key=leak), _leak(close, labels)
+    return cleanest if 4 * leak(cleanest) * chance < separated else labels
 
 
 def _ward(rows: np.ndarray, clusters: int) -> np.ndarray:

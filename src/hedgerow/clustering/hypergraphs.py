@@ -141,7 +141,12 @@ class _Model:
         real, null = map_blocks(self._modularity, [(self.incidence,), (shuffled,)])
         # Small hypergraphs reach a high modularity by chance, and a variable one.
         margin = max(0.01, 0.6 / np.sqrt(len(self.weights)))
-        return Trust(*stability(self.labels, self._rerun, self.seed), bool(real > null + margin))
+        # Groups that share no hyperedge are apart, however little a shuffle would change.
+        members, starts = self.labels[self.incidence.indices], self.incidence.indptr[:-1]
+        mixed = np.minimum.reduceat(members, starts) != np.maximum.reduceat(members, starts)
+        apart = self.labels.max() > 0 and not mixed.any()
+        structured = bool(apart or real > null + margin)
+        return Trust(*stability(self.labels, self._rerun, self.seed), structured)
 
     def _modularity(self, incidence: sparse.csr_array) -> float:
         graph = link_graph(incidence, self.weights, self.seed)

@@ -97,15 +97,15 @@ class Sample:
         frame, points = as_frame(X.features if isinstance(X, Table) else X), self.points
         for name in points.columns.difference(frame.columns, sort=False)[:1]:
             raise InputError(f"the new rows lack the column {name!r}, which the clusters rest on")
-        frame = frame.loc[:, points.columns].set_axis(range(len(points.columns)), axis=1)
-        categorical = np.flatnonzero(points.categorical).tolist()
-        features = as_table(frame, categorical=categorical).features
-        raw = np.empty(frame.shape)
+        features = as_table(frame.loc[:, points.columns], categorical=list(points.levels)).features
+        raw = np.empty((len(frame), len(points.columns)))
         for at, name in enumerate(points.columns):
             if name in points.levels:
-                raw[:, at] = _codes(features[at], points.levels[name])
-            elif at in features and (features[at].dtype.kind == "f" or features[at].isna().all()):
-                raw[:, at] = features[at].astype(float)
+                raw[:, at] = _codes(features[name], points.levels[name])
+            elif name in features and (
+                features[name].dtype.kind == "f" or features[name].isna().all()
+            ):
+                raw[:, at] = features[name].astype(float)
             else:
                 raise InputError(f"column {name!r} held numbers, but the new rows have text in it")
         return raw

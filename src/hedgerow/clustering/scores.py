@@ -1,5 +1,6 @@
 """Agreement between clusters and known labels."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,9 +21,13 @@ class Scores(NamedTuple):
 def cluster_scores(labels: Any, clusters: Any) -> Scores:
     """Purity, adjusted Rand index and NMI over the nodes that have both a label and a cluster.
 
+    Both are taken in order, as in scikit-learn.
+
     >>> cluster_scores(["a", "a", "b", None], [1, 1, 0, 0])
     Scores(purity=1.0, adjusted_rand=1.0, nmi=1.0)
     """
+    if isinstance(labels, Mapping):
+        raise InputError("give one label for each node, in the clusters' order, not a mapping")
     codes, clusters = pd.factorize(pd.Series(list(labels), dtype=object))[0], np.asarray(clusters)
     if len(codes) != len(clusters):
         raise InputError(f"there are {len(codes):,} labels for {len(clusters):,} nodes")

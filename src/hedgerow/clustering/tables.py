@@ -35,7 +35,7 @@ def cluster_table(
     sample, chosen = Sample.of(table, points, max(SAMPLE_ROWS, 20 * (clusters or 0)))
     structured = None
     if spectral:
-        recipe, notes = _fitting(recipe, len(points), clusters)
+        recipe, notes = fitting(recipe, len(points), clusters)
         neighbours = recipe.neighbours(points)
         labels, laplacian, more = spectral_labels(neighbours, recipe, clusters, seed)
         notes += neighbours.notes + more
@@ -81,7 +81,7 @@ def check_clusters(clusters: int | None, points: Points) -> None:
         )
 
 
-def _fitting(recipe: Recipe, size: int, clusters: int | None) -> tuple[Recipe, tuple[str, ...]]:
+def fitting(recipe: Recipe, size: int, clusters: int | None) -> tuple[Recipe, tuple[str, ...]]:
     """Hyperedges that each hold most of a small table could tell no rows apart."""
     if not recipe.k or 2 * (recipe.k + 1) <= size:
         return recipe, ()

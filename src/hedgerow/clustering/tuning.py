@@ -1,6 +1,5 @@
 """A sweep over the paper's parameters, with one neighbour search for each distance."""
 
-from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.clustering.scores import adjusted_rand, cluster_scores, contingency
-from hedgerow.clustering.tables import check_clusters, spectral_labels
+from hedgerow.clustering.tables import check_clusters, fitting, spectral_labels
 from hedgerow.clustering.trust import REPEATS, some_points
 from hedgerow.construction.hyperedges import Recipe
 from hedgerow.construction.measure import DISTANCES, check_count
@@ -16,7 +15,7 @@ from hedgerow.construction.neighbors import Neighbours, find_neighbours
 from hedgerow.construction.points import Points, as_points
 from hedgerow.construction.search import Space
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io import as_table
+from hedgerow.io import labelled_table
 from hedgerow.parallel import map_blocks, share
 
 OPTIMISTIC = (
@@ -29,20 +28,20 @@ BY_STABILITY = "Stability shows that clusters recur when rows are left out, not 
 def tune(
     X: Any,
     n_clusters: int | None = None,
-    labels: Iterable[Any] | None = None,
+    labels: Any = None,
     *,
-    k: Iterable[int] = (5, 10, 20, 40),
-    epsilon: Iterable[float | None] = (None, 0.15),
-    alpha: Iterable[float] = (0.05, 0.1, 0.2),
-    beta: Iterable[float] = (0.3, 0.5),
-    i: Iterable[float] = (0.0,),
-    distance: Iterable[str] = DISTANCES,
+    k: Any = (5, 10, 20, 40),
+    epsilon: Any = (None, 0.15),
+    alpha: Any = (0.05, 0.1, 0.2),
+    beta: Any = (0.3, 0.5),
+    i: Any = (0.0,),
+    distance: Any = DISTANCES,
     scaling: str = "rank",
     seed: int = 0,
 ) -> pd.DataFrame:
     """Score `method="spectral"` on a table under every combination of the settings, best first.
 
-    With labels (one for each row, None where unknown) the score is the adjusted Rand index, and the
+    With labels, as for `analyze`, the score is the adjusted Rand index, and the
     count of clusters is by default the count of labels. Without, the score is stability.
     `attrs["note"]` says what the scores are worth. A k of 0 means the radius alone.
 
@@ -50,8 +49,8 @@ def tune(
         A row for each setting: distance, alpha, beta, i, k, epsilon, clusters, score, and with
         labels purity and nmi. The score is missing where epsilon joins too many pairs.
     """
-    table = as_table(X)
-    known = table.labels if labels is None else pd.Series(list(labels), dtype=object)
+    table = labelled_table(X, labels)
+    known = table.labels
     truth = None if known is None else pd.factorize(known)[0]
     if truth is not None and n_clusters is None:
         n_clusters = int(truth.max()) + 1
@@ -60,10 +59,17 @@ def tune(
     check_count("the seed", seed, 0)
     points = as_points(table, scaling)
     check_clusters(n_clusters, points)
+    k, epsilon, alpha, beta, i, distance = (
+        list(values) if pd.api.types.is_list_like(values) else [values]
+        for values in (k, epsilon, alpha, beta, i, distance)
+    )
     shapes = [(one, radius) for one, radius in product(k, epsilon) if one or radius is not None]
     thresholds = [triple for triple in product(alpha, beta, i) if triple[0] <= triple[1]]
     groups = [
-        [Recipe(one, radius, name, *triple, scaling) for one, radius in shapes]
+        [
+            Recipe(one, radius, name, triple[0], triple[1], triple[2], scaling)
+            for one, radius in shapes
+        ]
         for name in distance
         for triple in (
             thresholds if name == "set_pair" else [(Recipe.alpha, Recipe.beta, Recipe.i)]
@@ -106,6 +112,7 @@ def _sweep(
             for name in ("distance", "alpha", "beta", "i", "k", "epsilon")
         }
         rows.append(row)
+        recipe = fitting(recipe, len(points), clusters)[0]
         try:
             labels = spectral_labels(whole, recipe, clusters, seed)[0]
         except LimitError:

@@ -153,6 +153,7 @@ def to_hypergraph(
     incidence.sort_indices()
     nodes = table.nodes.tolist()
     labels = {} if table.labels is None else table.labels.dropna().to_dict()
+    name = str(getattr(table.labels, "name", None) or "label")
     return Hypergraph.from_arrays(
         nodes,
         incidence.indptr,
@@ -160,7 +161,7 @@ def to_hypergraph(
         edges.weights[order],
         None if properties is None else _commonest(incidence, _column(table, properties)),
         Annotations(
-            nodes={node: {"label": label} for node, label in labels.items()},
+            nodes={node: {name: label} for node, label in labels.items()},
             metadata={"construction": {key: plain(value) for key, value in asdict(recipe).items()}},
             notes=neighbours.notes,
         ),

@@ -1,14 +1,11 @@
 """The known labels, numbered so that their names and the input's order decide nothing."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from hedgerow.core.ids import plain
 from hedgerow.errors import InputError
 
 Edges = tuple[sparse.csr_array, np.ndarray]  # The 0/1 matrix (hyperedges, sites), and the weights.
@@ -61,34 +58,6 @@ def number_labels(sites: np.ndarray, labels: Sequence[Hashable]) -> tuple[Known,
     ordered = np.concatenate([sites_of[name] for name in names])
     codes = np.repeat(np.arange(len(names)), [len(sites_of[name]) for name in names])
     return Known(ordered, codes, len(names))[np.lexsort((codes, ordered))], names
-
-
-def labels_by_position(nodes: Sequence[Hashable], labels: Any) -> dict[int, Hashable]:
-    """The labels that are not missing, from a mapping by id or from one value for each node."""
-    if isinstance(labels, Mapping | pd.Series):
-        positions = {node: at for at, node in enumerate(nodes)}
-        try:
-            pairs = [(positions[node], label) for node, label in labels.items()]
-        except KeyError as error:
-            node = plain(error.args[0])
-            raise InputError(f"there is a label for {node!r}, but no such node") from None
-    elif pd.api.types.is_list_like(labels) and len(values := list(labels)) == len(nodes):
-        pairs = list(enumerate(values))
-    else:
-        raise InputError(
-            f"labels must be a mapping from node to label, a name, or one value for each of the "
-            f"{len(nodes):,} nodes"
-        )
-    given: dict[int, Hashable] = {}
-    for at, label in pairs:
-        if pd.isna(label) is True or (isinstance(label, str) and not label):
-            continue
-        if at in given and given[at] != label:
-            raise InputError(f"node {nodes[at]!r} has two labels, {given[at]!r} and {label!r}")
-        given[at] = plain(label)
-    if not given:
-        raise InputError("no node has a label: give at least one")
-    return given
 
 
 def winners(scores: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.distinct import row_hashes
@@ -18,11 +17,12 @@ from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.ids import id_order
 from hedgerow.core.table import Table
 from hedgerow.errors import InputError, LimitError
+from hedgerow.io import as_hypergraph, labelled_table, labels_by_position
 from hedgerow.metric.counting import as_profiles, check_counting, profiles
 from hedgerow.metric.profile import Profiles
 from hedgerow.prediction.company import company_features
 from hedgerow.prediction.knn import check_k, vote_shares
-from hedgerow.prediction.known import Edges, Known, labels_by_position, number_labels
+from hedgerow.prediction.known import Edges, Known, number_labels
 from hedgerow.prediction.logistic import logistic_shares
 from hedgerow.prediction.propagation import propagate
 
@@ -212,18 +212,7 @@ def as_task(source: Any, labels: Any, k: int, counting: str, seed: int) -> Task:
         return HypergraphTask(source, labels, k, source.counting, seed)
     if isinstance(source, Hypergraph | CongruenceHypergraph):
         return HypergraphTask(source, labels, k, counting, seed)
-    from hedgerow.io import as_hypergraph, as_table, node_labels
-
     if (graph := as_hypergraph(source)) is not None:
         return HypergraphTask(graph, labels, k, counting, seed)
-    if isinstance(source, Table) and isinstance(labels, str):
-        labels = node_labels(source, labels)
-    if labels is None or (isinstance(labels, Hashable) and not isinstance(labels, tuple)):
-        table = as_table(source, labels=labels)
-        return TableTask(table, table.labels, k, counting, seed)
-    if isinstance(labels, pd.Series) and isinstance(source, pd.DataFrame):
-        if labels.name in source.columns and labels.isin(source[labels.name]).any():
-            source = source.drop(columns=labels.name)  # The labels are never a feature.
-        if labels.index.equals(source.index):
-            labels = labels.tolist()
-    return TableTask(as_table(source), labels, k, counting, seed)
+    table = labelled_table(source, labels)
+    return TableTask(table, table.labels, k, counting, seed)

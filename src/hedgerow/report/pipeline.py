@@ -1,6 +1,6 @@
 """Run every task on one input."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from importlib.metadata import version
 from os import PathLike, fspath
 from pathlib import Path
@@ -18,7 +18,7 @@ from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.table import Table
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io import as_hypergraph, as_table, load, node_labels
+from hedgerow.io import as_hypergraph, labelled_table, labels_by_position, load, node_labels
 from hedgerow.metric import Roles, profiles, roles
 from hedgerow.prediction import predict
 from hedgerow.report.analysis import Analysis
@@ -64,10 +64,11 @@ def analyze(
     if isinstance(X, str | PathLike):
         name = name or Path(X).name
         X = load(fspath(X), labels=labels if isinstance(labels, str) else None)
-    source = _source(X, labels)
-    known = _known(source, labels)
+    source, known = _labelled(X, labels)
     if not len(source.nodes):
         raise InputError("the hypergraph has no nodes")
+    if isinstance(source, CongruenceHypergraph) and (n_clusters or method != "auto"):
+        raise InputError("a congruence hypergraph has no clusters, so no count or method for them")
     left_out: dict[str, str] = {}
 
     def within_limits(
@@ -154,27 +155,16 @@ def hypergraph_of(
     return source.with_properties(properties)
 
 
-def _source(X: Any, labels: Any) -> Source:
-    if isinstance(X, CongruenceHypergraph):
-        return X
-    return as_hypergraph(X) or as_table(X, labels=labels if isinstance(labels, str) else None)
-
-
-def _known(source: Source, labels: Any) -> dict[Hashable, Any]:
-    if labels is None:
-        labels = source.labels if isinstance(source, Table) and source.labels is not None else {}
-    if isinstance(labels, str):
-        return node_labels(source, labels)
-    # A Series names its nodes by its index, unless the table's ids came from one of its columns.
-    if isinstance(labels, Mapping) or (
-        isinstance(labels, pd.Series) and labels.index.isin(source.nodes).all()
-    ):
-        pairs = labels.items()
-    elif len(labels := list(labels)) == len(source.nodes):
-        pairs = zip(source.nodes, labels, strict=True)
-    else:
-        raise InputError(f"there are {len(labels):,} labels for {len(source.nodes):,} nodes")
-    return {node: label for node, label in pairs if pd.isna(label) is not True and label != ""}
+def _labelled(X: Any, labels: Any) -> tuple[Source, dict[Hashable, Any]]:
+    """The input, and the known labels by node."""
+    hypergraph = X if isinstance(X, CongruenceHypergraph) else as_hypergraph(X)
+    if hypergraph is None:
+        table = labelled_table(X, labels)
+        return table, {} if table.labels is None else table.labels.dropna().to_dict()
+    if labels is None or isinstance(labels, str):
+        return hypergraph, {} if labels is None else node_labels(hypergraph, labels)
+    given = labels_by_position(hypergraph.nodes, labels)
+    return hypergraph, {hypergraph.nodes[at]: label for at, label in given.items()}
 
 
 def _cluster_frame(
