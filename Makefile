@@ -6,7 +6,9 @@ PIP = -m pip install --quiet --disable-pip-version-check
 demo: .venv/.installed
 	.venv/bin/hedgerow report example:breast-cancer -o report.html
 
-test: lint docs wheel-check
+# The wheel has an environment of its own, so it is checked while the other one is set up.
+test:
+	$(MAKE) -j2 wheel-check lint docs
 	.venv/bin/pytest -q -n auto
 
 lint: .venv/.test
@@ -18,8 +20,8 @@ lint: .venv/.test
 docs: .venv/.test
 	.venv/bin/mkdocs build --strict --quiet
 
-wheel-check: .venv/.test
-	sh tests/wheel_check.sh
+wheel-check:
+	PYTHON=$(PYTHON) sh tests/wheel_check.sh
 
 # HyperNetX needs an older pandas, so the peers live apart.
 bench: .venv-bench/.installed

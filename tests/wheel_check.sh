@@ -6,13 +6,14 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 install="$scratch/env/bin/python -m pip install --quiet --disable-pip-version-check --no-compile"
 
-.venv/bin/python -m build --wheel --outdir "$scratch" >/dev/null
-.venv/bin/python -m venv "$scratch/env"
+"$PYTHON" -m venv "$scratch/env"
 cd "$scratch"
+env/bin/python -m pip wheel --quiet --disable-pip-version-check --no-deps "$root"
 wheel=$(ls hedgerow-*.whl)
 $install -c "$root/constraints.txt" "$wheel"
-env/bin/hedgerow report example:breast-cancer --clusters 2 -o report.html
-grep -q "2 clusters" report.html
+env/bin/hedgerow report example:congruence-1 -o report.html
+grep -q "16 classes" report.html
+env/bin/hedgerow similar example:breast-cancer 0 --quiet | grep -q "agree: "
 test -f env/lib/python*/site-packages/hedgerow/py.typed
 
 # HyperNetX needs pandas 2, so its tests run here, which also tries the readers on that version.
