@@ -26,7 +26,9 @@ def classes(page):
     P = hr.profiles(congruence_example_1(1000))
     first = hr.nested_barcodes(congruence_example_1(700), SIZES)
     drawn = 1 + np.random.default_rng(0).choice(1000, 700, replace=False)
-    second = hr.nested_barcodes(congruence_example_2(drawn), SIZES)
+    # Each Y_k gets quantiles of its own: under those of Y_3, the small sets hold no hyperedge.
+    each = tuple(hr.barcode(congruence_example_2(np.sort(drawn)[:size])) for size in SIZES)
+    second = hr.NestedBarcodes(tuple(SIZES), each, "subhypergraph", "contained")
     page.figure("figure-1-barcodes", hr.plots.nested_barcodes, first)
     page.figure("figure-2-barcodes", hr.plots.nested_barcodes, second)
 
@@ -34,8 +36,9 @@ def classes(page):
         return f"{len(found)} nodes, {'the same' if found == printed else 'not the same'}"
 
     def long_loops(bars):
-        """Those before the widest drop in length, on a log scale."""
+        """Those before the steepest drop in length, among bars of over 1% of the longest."""
         lengths = np.sort([float(death - birth) for birth, death in bars.intervals(1)])[::-1]
+        lengths = lengths[lengths > lengths.max(initial=0) / 100]
         return 1 + int(np.argmax(lengths[:-1] / lengths[1:])) if len(lengths) > 1 else len(lengths)
 
     rows = {

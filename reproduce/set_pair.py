@@ -51,8 +51,8 @@ PAPER_PEAKS = {
     "breast_cancer": (0.645, 0.791, 0.902),
     "cortex_nuclear": (0.270, 0.632, 0.920),
 }
-KS = (0, 1, 2, 3, 4, 5, 7, 10, 15)
-EPSILONS = (0.03, 0.06, 0.12, 0.16, 0.2, 0.3, 0.45, 0.6)
+KS = (0, 1, 2, 3, 5, 9, 15)
+EPSILONS = (0.03, 0.06, 0.12, 0.2, 0.4)
 
 
 def contrast(page):
@@ -77,7 +77,13 @@ def _swept(folder, name):
     if file != "conversion_predictors":  # The paper keeps complete rows, but all 273 of these.
         frame = frame.dropna()
     table = hr.as_table(frame, labels=label)
-    options = {"k": KS, "alpha": (0.05, 0.1, 0.2), "beta": (0.2, 0.3, 0.5), "scaling": "minmax"}
+    options = {
+        "k": KS,
+        "alpha": (0.05, 0.1, 0.2, 0.4),
+        "beta": (0.3, 0.5, 0.8),
+        "i": (0, 1),
+        "scaling": "minmax",
+    }
     parts = []
     for distance in DISTANCES:
         radii = np.array(EPSILONS)

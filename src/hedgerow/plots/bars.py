@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say
 from hedgerow.topology import Barcode, NestedBarcodes
@@ -91,7 +91,7 @@ def _name(dimension: int) -> str:
 
 def _legend(ax: Axes) -> None:
     ax.legend(
-        loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=4, frameon=False, fontsize="small"
+        loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=4, frameon=False, fontsize="small"
     )
 
 
@@ -102,8 +102,10 @@ def _distance_axes(barcodes: list[Barcode], ax: Axes, both: bool) -> float:
     wide = finite.max() > 30 * np.median(finite)
     for axis, set_scale in [(ax.xaxis, ax.set_xscale), (ax.yaxis, ax.set_yscale)][: 1 + both]:
         if wide:
-            set_scale("symlog", linthresh=10 ** np.floor(np.log10(finite.min())))
-            axis.get_major_locator().set_params(numticks=7)  # type: ignore[call-arg]
+            low, high = np.floor(np.log10([finite.min(), 3 * finite.max()]))
+            stride = 1 + (high - low) // 6
+            set_scale("symlog", linthresh=10**low, linscale=stride)
+            axis.set_major_locator(FixedLocator([0, *10 ** np.arange(low, high + 1, stride)]))
         else:
             axis.set_major_locator(MaxNLocator(6, integer=finite.max() >= 1))
     return float(finite.max() * (3 if wide else 1.12))
