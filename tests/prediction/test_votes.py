@@ -9,7 +9,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.datasets import congruence_example_1, congruence_example_2, sign_labels
 from hedgerow.metric import distances, profiles
-from hedgerow.prediction import ProfileClassifier, evaluate, predict_labels
+from hedgerow.prediction import evaluate, predict_labels
+from hedgerow.prediction.classifier import ProfileClassifier
 
 
 def on_a_line(places):

@@ -45,7 +45,10 @@ def _tally(counts: dict[int, int], ax: Axes, across: str, up: str) -> Axes:
         heights = np.histogram(values, edges, weights=heights)[0]
         ax.bar(edges[:-1], heights, np.diff(edges), align="edge", color=COLOURS[0], ec="white")
         if values.min() < 1:
-            ax.set_xscale("symlog", linthresh=1, linscale=0.4)
+            decades = np.log10(edges[-1])
+            stride = 1 + decades // 6
+            ax.set_xscale("symlog", linthresh=1, linscale=0.6 * stride)
+            ax.set(xticks=[0, *10 ** np.arange(0, decades, stride)], xlim=(0, None))
         else:
             ax.set_xscale("log")
         heights = heights[heights > 0]
