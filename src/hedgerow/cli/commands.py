@@ -27,6 +27,7 @@ from hedgerow.clustering.layout import layout
 from hedgerow.core.table import Table
 from hedgerow.errors import InputError
 from hedgerow.io import atomic_write, write_csv
+from hedgerow.io.names import counted
 from hedgerow.parallel import parallel_config
 from hedgerow.report import findings
 from hedgerow.report.pipeline import hypergraph_of
@@ -198,7 +199,7 @@ def _barcode(options: Namespace, source: Any, _: Labels) -> Outcome:
     bars = hr.barcode(hr.profiles(hypergraph, **given(options, "counting")), **settings)
     counts = ", ".join(f"{len(part):,} in H{at}" for at, part in enumerate(bars.bars))
     lines = [
-        f"{findings.counted(bars.n_classes, 'class')}. Bars: {counts}.",
+        f"{counted(bars.n_classes, 'class')}. Bars: {counts}.",
         *findings.on_barcode(bars),
     ]
     return Outcome(
@@ -241,7 +242,7 @@ def _predict(options: Namespace, source: Any, labels: Labels) -> Outcome:
         ]
     lines += [
         result.verdict,
-        f"Predicted {findings.counted(len(result.labels), 'missing label')} by {result.method}.",
+        f"Predicted {counted(len(result.labels), 'missing label')} by {result.method}.",
     ]
     frame = result.labels.round({"confidence": 4}).reset_index()
     return Outcome(

@@ -109,12 +109,12 @@ def fuse(
 def _count(laplacian: Laplacian, view: np.ndarray, places: Points) -> int:
     """The count below the widest gap between square roots; a tenfold jump settles it outright."""
     most = min(MAX_CHOSEN, max(2, laplacian.shape[0] // 3))
-    values = lowest_eigenpairs(laplacian, most + 1, 0.05, by_gap=True).values[: most + 1]
     # In a plane the eigengap cuts any cloud into tiles, but its separate parts can be trusted.
     if places.values.shape[1] <= 3 and len(places) > 100:
         parts = connected_components(_links(view[:, :10]), directed=False)[1]
         if 2 <= (large := np.count_nonzero(np.bincount(parts) >= 0.02 * len(parts))) <= most:
             return int(large)
+    values = lowest_eigenpairs(laplacian, most + 1, 0.05, by_gap=True).values[: most + 1]
     jumps = np.flatnonzero(values[2:] > 10 * values[1:-1])
     return 2 + int(jumps[-1] if len(jumps) else np.diff(np.sqrt(values[1:])).argmax())
 

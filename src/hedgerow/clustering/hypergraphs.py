@@ -10,7 +10,7 @@ from scipy import sparse
 from hedgerow.clustering.components import find_components
 from hedgerow.clustering.leiden import leiden, modularity, polish
 from hedgerow.clustering.modularity import communities, link_graph
-from hedgerow.clustering.result import Clustering, few, numbering
+from hedgerow.clustering.result import Clustering, numbering
 from hedgerow.clustering.spectral import confidence, cut, embed
 from hedgerow.clustering.trust import KEPT, Trust, shuffled_members, stability
 from hedgerow.core.distinct import row_hashes
@@ -18,6 +18,7 @@ from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.ids import id_order
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.errors import InputError
+from hedgerow.io.names import few
 from hedgerow.parallel import map_blocks
 
 # Modularity prefers its own optimum by construction, so the eigenvectors need only come close.

@@ -69,9 +69,3 @@ def numbering(labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
     numbers = np.full(labels.max(initial=-1) + 2, -1)
     numbers[order[order >= 0]] = np.arange(np.count_nonzero(order >= 0))
     return numbers
-
-
-def few(ids: Sequence[Hashable], most: int = 5) -> str:
-    """The first ids of a list, for a sentence."""
-    rest = f" and {len(ids) - most:,} more" if len(ids) > most else ""
-    return ", ".join(map(str, ids[:most])) + rest

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow.clustering.fused import Fused, cluster_sample
-from hedgerow.clustering.result import Clustering, few, numbering
+from hedgerow.clustering.result import Clustering, numbering
 from hedgerow.clustering.sample import Sample, equal_points, majority, nearest_points, unscaled
 from hedgerow.clustering.scores import contingency
 from hedgerow.clustering.spectral import confidence, cut, embed
@@ -18,6 +18,7 @@ from hedgerow.construction.points import Points, as_points
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.table import Table
 from hedgerow.errors import InputError
+from hedgerow.io.names import few
 from hedgerow.parallel import map_blocks
 
 SAMPLE_ROWS = 12_000

@@ -13,6 +13,7 @@ from hedgerow.construction.search import Space
 from hedgerow.core.table import Table
 from hedgerow.errors import InputError, LimitError
 from hedgerow.io import as_table
+from hedgerow.io.names import few
 
 MAX_MATRIX_ROWS = 30_000
 CONTRAST_SAMPLE = 2000
@@ -157,6 +158,5 @@ def _breakdown(table: Table, space: Space, a: int, b: int) -> Breakdown:
     return Breakdown(same, uncertain, opposite, degree)
 
 
-def _some(columns: tuple[Hashable, ...], most: int = 8) -> str:
-    more = f" and {len(columns) - most:,} more" if len(columns) > most else ""
-    return ", ".join(map(str, columns[:most])) + more or "none"
+def _some(columns: tuple[Hashable, ...]) -> str:
+    return few(columns, 8) or "none"

@@ -7,7 +7,7 @@ import numpy as np
 
 from hedgerow.construction.approximate import approximate_search
 from hedgerow.construction.measure import Measure, check_choice, check_count
-from hedgerow.construction.points import Points, as_points
+from hedgerow.construction.points import as_points
 from hedgerow.construction.search import Search, Space
 from hedgerow.core.jit import kernel
 from hedgerow.errors import InputError, LimitError
@@ -127,18 +127,17 @@ def nearest_neighbors(
     space = Space.of(points, measure)
     found = find_neighbours(space, k, search, span=True)
     own = space.own_costs() if len(points) < rows else np.zeros(rows)
+    # Point p stands for the rows by_point[offsets[p]:offsets[p + 1]].
+    offsets, by_point = (
+        np.append(0, points.counts.cumsum()),
+        np.argsort(points.of_row, kind="stable"),
+    )
     indices, costs = _to_rows(
-        *rows_by_point(points), found.points, found.costs.astype(np.float64), own.astype(float), k
+        offsets, by_point, found.points, found.costs.astype(np.float64), own.astype(float), k
     )
     result = NeighborResult((indices, measure.distances(costs, found.span)))
     result.recall = found.recall
     return result
-
-
-def rows_by_point(points: Points) -> tuple[np.ndarray, np.ndarray]:
-    """Point p stands for the table's rows `rows[offsets[p]:offsets[p + 1]]`."""
-    rows = np.argsort(points.of_row, kind="stable")[np.count_nonzero(points.of_row < 0) :]
-    return np.concatenate([[0], np.cumsum(points.counts)]), rows
 
 
 @kernel

@@ -81,5 +81,11 @@ def listed(values: Sequence[Any], most: int = 10) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 row`, `1,200 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """`1 row`, `1,200 rows`, `2 classes`."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def few(names: Sequence[Hashable], most: int = 5) -> str:
+    """The first names of a list, for a sentence."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + rest

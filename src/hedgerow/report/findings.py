@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from hedgerow.clustering import Clustering
-from hedgerow.clustering.result import few
 from hedgerow.clustering.scores import Scores
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.table import Table
+from hedgerow.io.names import counted, few
 from hedgerow.metric import Roles
 from hedgerow.topology import Barcode
 
@@ -23,11 +23,6 @@ _USES = {
     "categorical": "Categorical",
     "ignored": "Ignored",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    """ "1 row", "2 classes", "1,000 nodes"."""
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 def reading(source: Any, most: int = 100) -> list[str]:

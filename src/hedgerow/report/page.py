@@ -12,10 +12,11 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hedgerow import plots
+from hedgerow.io.names import counted
 from hedgerow.parallel import report_progress
 from hedgerow.plots.style import COLOURS, GREY, save
 from hedgerow.report.analysis import Analysis
-from hedgerow.report.findings import counted, on_barcode, on_scores, reading
+from hedgerow.report.findings import on_barcode, on_scores, reading
 
 MAP_BYTES = 6_000_000
 MAP_NODES = 100_000
