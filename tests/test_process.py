@@ -63,6 +63,29 @@ print(hr.cluster(hr.Hypergraph([[1, 2], [3, 4]]), 2).labels, type(_roots._cache)
     assert python(code) == "[0 0 1 1] NullCache\n"
 
 
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_truncated_cache_file_is_compiled_again(tmp_path, ending):
+    code = """
+import numpy as np
+from hedgerow.core.distinct import mix
+print(mix(np.uint64(0)), len(mix.stats.cache_hits))
+"""
+    first = python(code, NUMBA_CACHE_DIR=str(tmp_path))
+    (file,) = tmp_path.rglob(f"*.{ending}")
+    file.write_bytes(file.read_bytes()[:-50])
+    assert first == python(code, NUMBA_CACHE_DIR=str(tmp_path)) == f"{0xE220A8397B1DCDAF} 0\n"
+    assert python(code, NUMBA_CACHE_DIR=str(tmp_path)).endswith(" 1\n")
+
+
+def test_the_users_own_thread_limit_changes_nothing():
+    from threadpoolctl import threadpool_limits
+
+    ring = hr.Hypergraph([[(at + step) % 390 for step in range(5)] for at in range(390)])
+    outside = hr.spectral_embedding(ring, 5)
+    with threadpool_limits(2):
+        assert hr.spectral_embedding(ring, 5).equals(outside)
+
+
 def labels_of_blobs(_=None):
     return hr.cluster(oracles.blobs(0, 1500, 8, 4, spread=1)[0], 4).labels
 
@@ -78,7 +101,7 @@ def test_two_threads_at_once_get_the_same_result():
 
 
 def test_any_thread_can_hold_blas_to_one_thread():
-    from threadpoolctl import threadpool_info
+    from threadpoolctl import threadpool_info, threadpool_limits
 
     from hedgerow.parallel import serial_libraries
 
@@ -86,8 +109,10 @@ def test_any_thread_can_hold_blas_to_one_thread():
         with serial_libraries():
             return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
 
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1) as pool, threadpool_limits(2):
+        before = threadpool_info()
         assert inside() == pool.submit(inside).result() == inside() == {1}
+        assert threadpool_info() == before
 
 
 @posix_only

@@ -13,7 +13,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from hedgerow.errors import InputError, SchedulerError
@@ -138,53 +138,43 @@ def report_progress(step: str, done: int, total: int) -> None:
 
 
 class _BlasLimit:
-    """The BLAS limit is global, so the first user sets it and the last one lifts it.
-
-    threadpoolctl lets only the thread that set a limit lift it, so one thread does nothing else.
-    """
+    """The limit is global, so the first user notes what it was, and the last one restores that."""
 
     def __init__(self) -> None:
         self.lock, self.users = threading.Lock(), 0
+        self.former: dict[str, tuple[Callable[[int], Any], int]] = {}
 
     def __enter__(self) -> None:
         with self.lock:
-            if not self.users:
-                libraries = _thread_pools().select(user_api="blas")
-                self.holder, self.stack = ThreadPoolExecutor(1), ExitStack()
-                self.holder.submit(
-                    lambda: self.stack.enter_context(libraries.limit(limits=1))
-                ).result()
             self.users += 1
+            for library in _blas_libraries(len(sys.modules)):
+                # The public call does nothing while another thread holds a limit on OpenBLAS.
+                setter = getattr(library, "_real_set_num_threads", library.set_num_threads)
+                self.former.setdefault(library.filepath, (setter, library.num_threads))
+                setter(1)
 
     def __exit__(self, *_: Any) -> None:
         with self.lock:
             self.users -= 1
-            if not self.users:
-                self.holder.submit(self.stack.close).result()
-                self.holder.shutdown()
+            while self.former and not self.users:
+                setter, threads = self.former.popitem()[1]
+                setter(threads)
 
 
 _blas_limit = _BlasLimit()
 
 
-@contextmanager
-def serial_libraries() -> Iterator[None]:
-    """Hold BLAS and OpenMP to one thread: their rounding depends on how they split a sum."""
-    with _blas_limit, _thread_pools().select(user_api="openmp").limit(limits=1):
-        yield
+def serial_libraries() -> _BlasLimit:
+    """A block that holds BLAS to one thread: its rounding depends on how it splits a sum."""
+    return _blas_limit
 
 
-_pools: dict[int, Any] = {}
-
-
-def _thread_pools() -> Any:
+@lru_cache(maxsize=1)
+def _blas_libraries(modules: int) -> list[Any]:
+    """Finding them takes milliseconds, and only an import of more `modules` can bring another."""
     from threadpoolctl import ThreadpoolController
 
-    # Finding the libraries takes milliseconds; only an import can bring a new one.
-    loaded = len(sys.modules)
-    if loaded not in _pools:
-        _pools[loaded] = ThreadpoolController()
-    return _pools[loaded]
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 def _run_task(function: Callable[..., T], abandoned: threading.Event | None, *arguments: Any) -> T:

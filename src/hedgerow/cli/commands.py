@@ -17,17 +17,17 @@ import hedgerow as hr
 from hedgerow.cli.console import plain_warnings, progress_bar, say
 from hedgerow.cli.inputs import (
     CONSTRUCTION,
-    check_outputs,
     given,
     named_node,
-    plot_kind,
     read_input,
 )
+from hedgerow.cli.outputs import check_outputs, plot_kind
 from hedgerow.clustering.layout import layout
 from hedgerow.core.table import Table
 from hedgerow.errors import InputError
 from hedgerow.io import atomic_write, write_csv
 from hedgerow.io.names import counted
+from hedgerow.io.output import all_or_none
 from hedgerow.parallel import parallel_config
 from hedgerow.report import findings
 from hedgerow.report.pipeline import hypergraph_of
@@ -48,7 +48,8 @@ def run(options: Namespace) -> None:
     check_outputs(options)
     if options.command == "report" and options.output is None and sys.stdout.isatty():
         raise InputError("say where the report goes, as in: -o report.html")
-    with plain_warnings():
+    reader_gone = None
+    with plain_warnings(), all_or_none():
         with (
             progress_bar(not options.quiet) as progress,
             parallel_config(options.jobs, options.scheduler, progress),
@@ -60,7 +61,12 @@ def run(options: Namespace) -> None:
 
                 with atomic_write(options.plot, "wb") as stream:
                     save(outcome.draw, stream, plot_kind(options.plot), (7, 5))
-        outcome.write()
+        try:
+            outcome.write()
+        except BrokenPipeError as error:
+            reader_gone = error  # As with `head`: the other files are still wanted.
+    if reader_gone:
+        raise reader_gone
     if not options.quiet:
         say(*findings.reading(source), *outcome.summary)
 

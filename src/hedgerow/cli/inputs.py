@@ -16,7 +16,6 @@ from hedgerow.errors import InputError
 from hedgerow.io import as_table, find_node, labelled_table, load, node_labels
 
 EXAMPLE = "example:"
-PLOT_KINDS = ("png", "svg", "pdf")
 CONSTRUCTION = tuple(field.name for field in fields(Recipe))
 _READING = ("kind", "sheet", "separator", "decimal", "encoding", "header", "date_order")
 
@@ -26,47 +25,14 @@ def given(options: Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(options, name, None)) is not None}
 
 
-def check_outputs(options: Namespace) -> None:
-    """Refuse, before any work, a file that cannot be written or that must not be."""
-    taken = {
-        os.path.realpath(path): "an input"
-        for path in (options.input, options.labels)
-        if path and os.path.isfile(path)
-    }
-    for name, path in given(options, "output", "plot", "json").items():
-        real = os.path.realpath(os.path.expanduser(path))
-        if path == "-" or (
-            os.path.exists(real) and not os.path.isfile(real) and not os.path.isdir(real)
-        ):
-            continue
-        if real in taken:
-            raise InputError(f"{path} is {taken[real]} of this command; give --{name} another name")
-        if os.path.isdir(real):
-            raise InputError(f"cannot write {path}: it is a folder")
-        if not os.path.isdir(os.path.dirname(real)):
-            raise InputError(f"cannot write {path}: its folder does not exist")
-        taken[real] = "already an output"
-    other_kinds = {".xlsx", ".xls", ".parquet", ".html"}
-    other_kinds |= set() if options.command in ("roles", "barcode") else {".json"}
-    if (
-        options.command not in ("report", "build")
-        and Path(options.output or "").suffix.lower() in other_kinds
-    ):
-        raise InputError(f"{options.command} writes CSV; end the name after -o in .csv or .tsv")
-    if (plot := getattr(options, "plot", None)) and plot_kind(plot) not in PLOT_KINDS:
-        raise InputError(f"the name after --plot must end in .png, .svg or .pdf, not {plot}")
-
-
-def plot_kind(path: str) -> str:
-    return Path(path).suffix.lower().lstrip(".")
-
-
 def read_input(options: Namespace) -> tuple[Any, dict[Hashable, Any]]:
     """The table or hypergraph, and the known labels."""
     spec = options.labels
     # A bare word is a column even if a file has that name: taken for a file, it would leak.
     in_file = (
-        spec is not None and os.path.isfile(spec) and bool(Path(spec).suffix or os.sep in spec)
+        spec is not None
+        and os.path.isfile(os.path.expanduser(spec))
+        and bool(Path(spec).suffix or os.sep in spec)
     )
     columns: dict[str, Any] = given(options, "id", "ignore", "categorical") | {
         "labels": None if in_file else spec

@@ -1,18 +1,35 @@
 """The one way that kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+
+
+class _MendingCache(FunctionCache):
+    """A cache whose faults, such as a file cut short by a full disk, cost only a compilation."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # Damaged pickles raise nearly anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile on first call, without the GIL, and cache on disk where a folder can be written."""
-    options |= {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # numba found no writable cache folder
-        return numba.njit(**options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    with suppress(RuntimeError):  # numba found no writable cache folder
+        compiled._cache = _MendingCache(function)
+    return compiled
 
 
 def inner_kernel(function: Callable[..., Any]) -> Any:

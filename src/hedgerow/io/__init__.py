@@ -12,12 +12,12 @@ from hedgerow.io.converters import (
     to_xgi,
 )
 from hedgerow.io.csv_output import write_csv
-from hedgerow.io.files import atomic_write
 from hedgerow.io.formats import load, read, write
 from hedgerow.io.incidence_tables import from_pandas, to_pandas
 from hedgerow.io.label_values import labelled_table, labels_by_position
 from hedgerow.io.labels import find_node, node_labels
 from hedgerow.io.matrices import from_incidence_matrix, to_incidence_matrix
+from hedgerow.io.output import atomic_write
 from hedgerow.io.tables import read_table
 
 __all__ = [

@@ -9,7 +9,8 @@ import pandas as pd
 from hedgerow.errors import InputError
 from hedgerow.io.assembly import distinct_ids
 from hedgerow.io.cells import escaped, typed_ids, unescaped
-from hedgerow.io.files import PathLike, atomic_write, suffix_of
+from hedgerow.io.files import PathLike, suffix_of
+from hedgerow.io.output import atomic_write
 
 TYPES_OF_IDS = "the types or padding of these ids"
 

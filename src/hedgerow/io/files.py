@@ -1,19 +1,15 @@
-"""Bytes in and out: files, gzip, the standard streams, and writes that cannot half happen."""
+"""Bytes in: files, gzip and standard input."""
 
 import codecs
 import gzip
 import io
 import os
-import secrets
-import shutil
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
 
 import numpy as np
 
@@ -119,65 +115,3 @@ def _gunzip(data: bytes, name: str) -> bytes:
     except (EOFError, OSError, zlib.error) as error:
         raise InputError(f"{name} is a damaged or cut-off gzip file: {error}") from None
     return unpacked.getvalue()
-
-
-@contextmanager
-def atomic_write(path: PathLike | None, mode: str = "w") -> Iterator[IO[Any]]:
-    """Open a file that takes the place of `path` only once the `with` block has succeeded.
-
-    Args:
-        path: None or "-" is standard output. A name that ends in `.gz` is compressed. A symbolic
-            link is followed; a device or a pipe is written to directly.
-        mode: "w" for UTF-8 text, or "wb" for bytes.
-    """
-    try:
-        with _binary_output(path) as stream:
-            if "b" in mode:
-                yield stream
-            else:
-                # Unlike TextIOWrapper, this never closes the stream under it.
-                yield codecs.getwriter("utf-8")(stream, "backslashreplace")  # type: ignore[misc]
-    except BrokenPipeError:
-        raise  # The reader has gone, as `head` does: that is not the user's mistake.
-    except OSError as error:
-        name = "standard output" if path in (None, "-") else path
-        raise InputError(f"cannot write {name}: {error.strerror or error}") from None
-
-
-@contextmanager
-def _binary_output(path: PathLike | None) -> Iterator[Any]:
-    # /dev/stdout may lead to a file that the shell has open, which must not be replaced.
-    if path is None or os.fspath(path) in ("-", "/dev/stdout"):
-        sys.stdout.flush()
-        if hasattr(sys.stdout, "buffer"):
-            yield sys.stdout.buffer
-        else:  # A notebook's output takes text only.
-            yield (held := io.BytesIO())
-            sys.stdout.write(held.getvalue().decode())
-        sys.stdout.flush()
-        return
-    path = Path(path).expanduser()
-    is_stream = str(path).startswith(("/dev/stderr", "/dev/fd/"))
-    direct = is_stream or (path.exists() and not path.is_file())
-    with open(path, "ab") if direct else _replacement(Path(os.path.realpath(path))) as stream:
-        if path.suffix.lower() == ".gz":
-            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-                yield packed
-        else:
-            yield stream
-
-
-@contextmanager
-def _replacement(target: Path) -> Iterator[IO[bytes]]:
-    draft = target.with_name(f".hedgerow-{secrets.token_hex(8)}.tmp")
-    try:
-        with open(draft, "xb") as stream:
-            if target.exists():
-                open(target, "ab").close()  # A rename alone would get round a read-only file.
-                shutil.copymode(target, draft)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        os.replace(draft, target)
-    finally:
-        draft.unlink(missing_ok=True)

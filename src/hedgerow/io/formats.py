@@ -16,7 +16,7 @@ from hedgerow.io.columns import assign_parts
 from hedgerow.io.converters import as_hypergraph
 from hedgerow.io.delimited import read_delimited
 from hedgerow.io.edge_lists import MARK, read_edge_list, without_comments, write_edge_list
-from hedgerow.io.files import PathLike, Source, atomic_write, read_source, suffix_of
+from hedgerow.io.files import PathLike, Source, read_source, suffix_of
 from hedgerow.io.hif import read_hif, write_hif
 from hedgerow.io.hmetis import read_hmetis, write_hmetis
 from hedgerow.io.incidence_tables import (
@@ -28,6 +28,7 @@ from hedgerow.io.incidence_tables import (
 from hedgerow.io.json_text import is_json, parse_json
 from hedgerow.io.kinds import clear_kind, names_incidences
 from hedgerow.io.names import several
+from hedgerow.io.output import atomic_write
 from hedgerow.io.reading import Options, Reading
 from hedgerow.io.records import Records
 from hedgerow.io.tables import is_binary_table, read_any_table
@@ -123,12 +124,17 @@ def write(H: Any, path: PathLike) -> None:
     graph = as_hypergraph(H)
     if graph is None:
         raise InputError(f"only a hypergraph can be written, not a {type(H).__name__}")
-    writer = _WRITERS.get(suffix_of(path))
-    if writer is None:
-        known = ", ".join(filter(None, _WRITERS))
-        raise InputError(f"cannot tell a format from the name {path}; end it in one of {known}")
+    writer = writer_for(path)
     with atomic_write(path) as stream:
         writer(graph, stream)
+
+
+def writer_for(path: PathLike) -> Callable[[Hypergraph, IO[str]], None]:
+    """The writer of the format that a name gives."""
+    if suffix_of(path) not in _WRITERS:
+        known = ", ".join(filter(None, _WRITERS))
+        raise InputError(f"cannot tell a format from the name {path}; end it in one of {known}")
+    return _WRITERS[suffix_of(path)]
 
 
 def _read(

@@ -72,7 +72,8 @@ def node_labels(source: Any, spec: PathLike, *, encoding: str | None = None) -> 
     """
     columns = _attributes(source)
     name = os.fspath(spec)
-    is_file = name == "-" or (os.path.exists(name) and not os.path.isdir(name))
+    path = os.path.expanduser(name)
+    is_file = name == "-" or (os.path.exists(path) and not os.path.isdir(path))
     if is_file and name not in columns:
         return _read_labels(source.nodes, spec, encoding)
     what = "label or ignored column" if isinstance(source, Table) else "node attribute"

@@ -1,0 +1,60 @@
+"""The files that a command will write, checked before any work."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from hedgerow.cli.inputs import given
+from hedgerow.errors import InputError
+from hedgerow.io.files import suffix_of
+from hedgerow.io.formats import writer_for
+from hedgerow.io.output import check_writable, is_stream
+
+PLOT_KINDS = ("png", "svg", "pdf")
+
+
+def check_outputs(options: Namespace) -> None:
+    """Refuse a file that cannot be written, or that must not be."""
+    _check_formats(options)
+    inputs = {_identity(path) for path in given(options, "input", "labels", "model").values()}
+    if (folder := Path(options.input).expanduser()).is_dir():
+        inputs |= set(map(_identity, folder.iterdir()))
+    inputs.discard(None)
+    written: set[object] = set()
+    for name, path in given(options, "output", "plot", "json", "save").items():
+        if is_stream(path):
+            continue
+        real = Path(os.path.realpath(os.path.expanduser(path)))
+        # Some disks ignore letter case, and a file that is not there yet has no identity.
+        names = {_identity(real), str(real).casefold()} - {None}
+        if names & inputs or names & written:
+            part = "an input" if names & inputs else "already an output"
+            raise InputError(f"{path} is {part} of this command; give --{name} another name")
+        if real.parent.is_dir() and _identity(real.parent) in inputs:
+            raise InputError(f"{path} is in the folder being read; give --{name} a name outside it")
+        check_writable(path)
+        written |= names
+
+
+def plot_kind(path: str) -> str:
+    return Path(path).suffix.lower().lstrip(".")
+
+
+def _identity(path: str | Path) -> tuple[int, int] | None:
+    """What every name of a file has in common. Standard input may be a file too."""
+    try:
+        status = os.stat(0 if path == "-" else os.path.expanduser(path))
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _check_formats(options: Namespace) -> None:
+    other_kinds = {".xlsx", ".xls", ".parquet", ".html"}
+    other_kinds |= set() if options.command in ("roles", "barcode") else {".json"}
+    if options.command == "build":
+        writer_for(options.output or "-")
+    elif options.command != "report" and suffix_of(options.output or "") in other_kinds:
+        raise InputError(f"{options.command} writes CSV; end the name after -o in .csv or .tsv")
+    if (plot := getattr(options, "plot", None)) and plot_kind(plot) not in PLOT_KINDS:
+        raise InputError(f"the name after --plot must end in .png, .svg or .pdf, not {plot}")
