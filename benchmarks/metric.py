@@ -6,10 +6,10 @@ import numpy as np
 from common import data_folder, isolated, run, show, timed
 from scipy import sparse
 
+from hedgerow import profiles, roles, similar
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.datasets import congruence_example_1
 from hedgerow.io import read
-from hedgerow.metric import profiles, roles, similar
 from hedgerow.topology import barcode
 
 

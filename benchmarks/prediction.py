@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from common import data_folder, isolated, run, show, timed
 
+from hedgerow import profiles
 from hedgerow.datasets import congruence_example_2, sign_labels
 from hedgerow.io import node_labels, read
-from hedgerow.metric import profiles
 from hedgerow.prediction import evaluate, predict, predict_labels
 
 HYPERGRAPHS = {

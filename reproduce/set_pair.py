@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 
 import hedgerow as hr
-from hedgerow.construction import coordinates
+from hedgerow.dataset import as_dataset
 from hedgerow.plots.style import COLOURS
 
 DISTANCES = ("euclidean", "cosine", "set_pair")
@@ -88,7 +88,7 @@ def _swept(folder, name):
     for distance in DISTANCES:
         radii = np.array(EPSILONS)
         if distance != "set_pair":  # As a share of the range of distances, like the set pair ones.
-            apart = pdist(coordinates(table, "minmax"), distance)
+            apart = pdist(as_dataset(table, scaling="minmax").points.coordinates(), distance)
             radii = apart.min() + radii * np.ptp(apart)
         parts.append(hr.tune(table, epsilon=[None, *radii], distance=[distance], **options))
     return pd.concat(parts).assign(table=name)

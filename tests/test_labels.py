@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import hedgerow as hr
-from hedgerow.io import labelled_table
+from hedgerow.columns.labels import labelled_table
 
 VALUES, TRUTH = oracles.blobs(0, 60, 3, 3, spread=30)
 NAMES = pd.Series(np.array(list("xyz"))[TRUTH], name="kind")

@@ -36,7 +36,6 @@ except SystemExit: print(sorted({"numpy", "numba", "pandas", "rich", "scipy"} & 
 
 def test_every_public_name_resolves():
     assert all(getattr(hr, name) for name in hr.__all__)
-    assert set(hr._HOME_OF) < set(hr.__all__)
 
 
 def test_a_second_run_compiles_nothing():
@@ -57,8 +56,8 @@ from numba.core import caching
 def refuse(self): raise PermissionError
 caching._CacheLocator.ensure_cache_path = refuse
 import hedgerow as hr
-from hedgerow.core.laplacian import _roots
-print(hr.cluster(hr.Hypergraph([[1, 2], [3, 4]]), 2).labels, type(_roots._cache).__name__)
+from hedgerow.core.distinct import row_hashes
+print(hr.cluster(hr.Hypergraph([[1, 2], [3, 4]]), 2).labels, type(row_hashes._cache).__name__)
 """
     assert python(code) == "[0 0 1 1] NullCache\n"
 

@@ -125,14 +125,15 @@ def test_rows_beyond_the_sample_and_new_rows_are_placed(method, monkeypatch):
     new = frame[1000:].iloc[:, ::-1].assign(kind=lambda rows: rows["kind"].str.upper())
     new.loc[1000, ["a", "kind"]] = np.nan, "unseen"
     assert adjusted_rand_score(truth, [*model.labels_, *model.predict(new)]) == 1
-    with pytest.raises(hr.InputError, match="lack the column 'b'"):
+    with pytest.raises(hr.InputError, match="lacks the column 'b'"):
         model.predict(new.drop(columns="b"))
 
 
 def test_construction_options_are_never_ignored():
     table, _ = oracles.blobs(0, 60, 3, 2)
-    result = hr.cluster(table, 2, distance="cosine", k=4)
-    assert (result.method, result.parameters["k"]) == ("spectral", 4)
+    assert len({hr.cluster(table, 2, k=k).method for k in (9, 10, 11)}) == 1
+    with pytest.raises(hr.InputError, match="search must be one of"):
+        hr.cluster(table, search="nonsense")
     with pytest.raises(hr.InputError, match="tables only"):
         hr.cluster(hr.Hypergraph([[1, 2]]), k=4)
 
@@ -140,7 +141,7 @@ def test_construction_options_are_never_ignored():
 def test_rows_that_a_radius_leaves_alone_join_the_nearest_cluster():
     line = np.r_[np.linspace(0, 1, 100), 1.5, np.linspace(5, 6, 100), 6.5, 7][:, None]
     options = {"k": 0, "epsilon": 0.05, "distance": "euclidean", "scaling": "none"}
-    assert hr.cluster(line, 2, **options).labels.tolist() == [1] * 101 + [0] * 102
+    assert hr.cluster(line, 2, "spectral", **options).labels.tolist() == [1] * 101 + [0] * 102
 
 
 def test_clusters_are_described_by_the_columns_that_differ():

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.construction import build_hypergraph, radius
+from hedgerow import build_hypergraph
+from hedgerow.construction import radius
 from hedgerow.errors import LimitError
 
 

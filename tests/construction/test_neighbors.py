@@ -6,15 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from hedgerow.construction import (
-    approximate,
-    blocks,
+from hedgerow import (
     distance_contrast,
     nearest_neighbors,
     set_pair_breakdown,
     set_pair_distances,
     similar_rows,
 )
+from hedgerow.construction import approximate, blocks
 from hedgerow.errors import InputError, LimitError
 from hedgerow.parallel import parallel_config
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hedgerow import neighbourhood, profiles, subhypergraph
 from hedgerow.core import families as counting_of_families
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.datasets import (
@@ -18,7 +19,6 @@ from hedgerow.datasets import (
     sign_labels,
 )
 from hedgerow.errors import InputError, LimitError
-from hedgerow.metric import neighbourhood, profiles, subhypergraph
 from hedgerow.topology import nested_barcodes
 
 NODES = range(9)

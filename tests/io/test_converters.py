@@ -8,6 +8,7 @@ from scipy import sparse
 from hedgerow import io
 from hedgerow.core.hypergraph import Annotations, Hypergraph, Incidences
 from hedgerow.errors import InputError
+from hedgerow.io.convert import as_hypergraph
 
 pytestmark = pytest.mark.filterwarnings("error::hedgerow.io.LossWarning")
 
@@ -82,7 +83,7 @@ def test_xgi_sees_what_we_give_it(tmp_path):
         assert graph.edges.members("e") == {"007", 7}
         assert graph.edges.attrs("weight").asdict() == {"e": 2, 7: 0.5, "f": 1}
     assert io.to_xgi(DIRECTED).edges.dimembers(0) == ({"a"}, {"a", "b"})
-    complex_ = io.as_hypergraph(xgi.SimplicialComplex([[1, 2, 3]]))
+    complex_ = as_hypergraph(xgi.SimplicialComplex([[1, 2, 3]]))
     assert (complex_.annotations.network_type, len(complex_.edges)) == ("asc", 4)
 
 
@@ -90,13 +91,13 @@ def test_hypernetx_sees_what_we_give_it():
     hypernetx = pytest.importorskip("hypernetx")
     graph = io.to_hypernetx(PLAIN)
     assert (graph.edges["e"].weight, graph.nodes[7].colour) == (2, "red")
-    H = io.as_hypergraph(hypernetx.Hypergraph({"x": [1, 2], "y": [2]}))
+    H = as_hypergraph(hypernetx.Hypergraph({"x": [1, 2], "y": [2]}))
     assert dict(zip(H.annotations.edge_ids, H.edges, strict=True)) == {"x": (1, 2), "y": (2,)}
 
 
 def test_other_values_are_no_hypergraphs():
-    assert io.as_hypergraph(PLAIN) is PLAIN
-    assert [io.as_hypergraph(x) for x in (EDGES, np.eye(2), pd.DataFrame())] == [None] * 3
+    assert as_hypergraph(PLAIN) is PLAIN
+    assert [as_hypergraph(x) for x in (EDGES, np.eye(2), pd.DataFrame())] == [None] * 3
 
 
 def test_networkx_needs_the_two_sides():

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hedgerow.columns.table import Table
 from hedgerow.core.hypergraph import Annotations, Hypergraph
-from hedgerow.core.table import Table
 from hedgerow.errors import InputError, LimitError
 from hedgerow.io import LossWarning, load, read, write
 
@@ -188,9 +188,9 @@ def hif(**parts):
         ("h.json", hif()[:-4], "cut off"),
         ("h.json", '{"incidences": [], "x": ' + "1" * 9999 + "}", "digits"),
         ("h.json", hif(edges=[{"edge": "e", "weight": -1}]), r"h\.json: hyperedge 'e' has weight"),
-        ("h.json", hif(edges=[{"edge": "e", "weight": np.nan}]), "hyperedge 'e' has weight nan"),
+        ("h.json", hif(edges=[{"edge": "e", "weight": np.nan}]), "edges.0..weight.*number"),
         ("h.json", hif(edges=[{"edge": "e", "weight": 10**400}]), "must be finite"),
-        ("h.json", hif(nodes=[{"node": True}]), r"nodes\[0\] has true as its 'node'"),
+        ("h.json", hif(nodes=[{"node": True}]), r"nodes\[0\].node, true"),
         ("h.csv", "edge,node,weight\ne,1,x\n", "line 2, column 'weight'"),
         ("h.csv", "edge,node,property\ne,1,x\ne,2,y\n", "line 3.*another property"),
     ],

@@ -3,7 +3,8 @@ import pytest
 
 from hedgerow.core.hypergraph import Annotations, Hypergraph
 from hedgerow.errors import InputError
-from hedgerow.io import as_table, find_node, node_labels
+from hedgerow.io import as_table, node_labels
+from hedgerow.io.labels import find_node
 
 H = Hypergraph(
     [[1, 2, "007", "=x"]], annotations=Annotations(nodes={1: {"Job": "a"}, 2: {"Job": None}})

@@ -9,6 +9,7 @@ import pytest
 
 from hedgerow import io
 from hedgerow.errors import InputError
+from hedgerow.io.convert import as_hypergraph
 
 # Nodes, hyperedges.
 HYPERGRAPHS = {
@@ -29,22 +30,22 @@ HYPERGRAPHS = {
     "walmart-trips": (88860, 69906),
 }
 CAUSES = {
-    "bad_edge_field": "unknown field 'test'",
-    "bad_edge_without_id": "required field 'edge'",
-    "bad_incidence_field": "unknown field 'test'",
-    "bad_network_type": "'network-type' is",
-    "bad_node_field": "unknown field 'test'",
-    "bad_node_float": "1.23 as its 'node'",
-    "bad_node_without_id": "required field 'node'",
-    "bad_top_level_field": "'test' is not a top-level field",
-    "empty": "'incidences' is missing",
-    "extra_fields_with_direction": "unknown field 'extra_field'",
-    "invalid_direction_value": "as its 'direction'",
-    "metadata_as_list": "'metadata' is",
-    "missing_required_field_incidence": "required field 'node'",
-    "missing_required_fields_with_direction": "required field 'edge'",
-    "single_incidence_with_direction_not_in_enum": "as its 'direction'",
-    "single_incidence_with_weight_as_string": "as its 'weight'",
+    "bad_edge_field": r"edges\[0\].*'test'",
+    "bad_edge_without_id": r'edges\[0\], "edge" is .*required',
+    "bad_incidence_field": r"incidences\[0\].*'test'",
+    "bad_network_type": "network-type.*badnt",
+    "bad_node_field": r"nodes\[0\].*'test'",
+    "bad_node_float": r"nodes\[0\].node, 1.23",
+    "bad_node_without_id": '"node" is .*required',
+    "bad_top_level_field": "top level.*'test'",
+    "empty": '"incidences" is .*required',
+    "extra_fields_with_direction": "'extra_field'",
+    "invalid_direction_value": "direction.*invalid_value",
+    "metadata_as_list": "metadata.*object",
+    "missing_required_field_incidence": '"node" is .*required',
+    "missing_required_fields_with_direction": '"edge" is .*required',
+    "single_incidence_with_direction_not_in_enum": "direction.*side",
+    "single_incidence_with_weight_as_string": "weight.*hello",
 }
 
 
@@ -140,4 +141,4 @@ def test_round_trips_through_other_libraries(data, library):
 
     for path in hif_files(data):
         H = io.read(path)
-        assert kept(io.as_hypergraph(getattr(io, f"to_{library}")(H))) == kept(H), path.name
+        assert kept(as_hypergraph(getattr(io, f"to_{library}")(H))) == kept(H), path.name

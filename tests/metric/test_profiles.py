@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hedgerow import neighbourhood, profiles, subhypergraph
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.errors import InputError, LimitError
 from hedgerow.io import read
-from hedgerow.metric import contained, neighbourhood, profiles, subhypergraph
+from hedgerow.metric import contained
 from hedgerow.parallel import parallel_config
 
 edge_lists = st.lists(

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from hedgerow import profiles, roles, similar
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.datasets import congruence_example_1
 from hedgerow.errors import InputError
 from hedgerow.io import read
-from hedgerow.metric import profiles, roles, similar
 
 TRANSFORMS = ["balanced", "share", "log", "raw"]
 

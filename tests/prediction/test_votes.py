@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import check_estimator
 
+from hedgerow import profiles
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.datasets import congruence_example_1, congruence_example_2, sign_labels
-from hedgerow.metric import distances, profiles
+from hedgerow.metric import distances
 from hedgerow.prediction import evaluate, predict_labels
 from hedgerow.prediction.classifier import ProfileClassifier
 

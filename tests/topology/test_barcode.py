@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from hedgerow import profiles
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.datasets import congruence_example_1
 from hedgerow.errors import InputError, LimitError
-from hedgerow.metric import distances, profiles
+from hedgerow.metric import distances
 from hedgerow.parallel import parallel_config
 from hedgerow.topology import barcode, barcode_of_distances, nested_barcodes, rips
 

@@ -4,7 +4,7 @@ import json
 import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -15,24 +15,18 @@ import pandas as pd
 
 import hedgerow as hr
 from hedgerow.cli.console import plain_warnings, progress_bar, say
-from hedgerow.cli.inputs import (
-    CONSTRUCTION,
-    given,
-    named_node,
-    read_input,
-)
+from hedgerow.cli.inputs import CONSTRUCTION, given, read_input
 from hedgerow.cli.outputs import check_outputs, plot_kind
 from hedgerow.clustering.layout import layout
-from hedgerow.core.table import Table
+from hedgerow.core.names import folded
+from hedgerow.core.words import counted
+from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
-from hedgerow.io import atomic_write, write_csv
-from hedgerow.io.names import counted
-from hedgerow.io.output import all_or_none
+from hedgerow.io.labels import find_node
+from hedgerow.io.output import all_or_none, atomic_write
+from hedgerow.io.tables.csv_output import write_csv
 from hedgerow.parallel import parallel_config
 from hedgerow.report import findings
-from hedgerow.report.pipeline import hypergraph_of
-
-Labels = dict[Hashable, Any]
 
 
 @dataclass
@@ -54,8 +48,8 @@ def run(options: Namespace) -> None:
             progress_bar(not options.quiet) as progress,
             parallel_config(options.jobs, options.scheduler, progress),
         ):
-            source, labels = read_input(options)
-            outcome = _COMMANDS[options.command](options, source, labels)
+            data = read_input(options)
+            outcome = _COMMANDS[options.command](options, data)
             if outcome.draw and options.plot:
                 from hedgerow.plots.style import save
 
@@ -68,7 +62,7 @@ def run(options: Namespace) -> None:
     if reader_gone:
         raise reader_gone
     if not options.quiet:
-        say(*findings.reading(source), *outcome.summary)
+        say(*findings.reading(data.source), *outcome.summary)
 
 
 def _as_csv(options: Namespace, frame: pd.DataFrame, data: Any = None) -> Callable[[], None]:
@@ -83,19 +77,10 @@ def _write_text(content: str, path: str | None) -> None:
         stream.write(content)
 
 
-def _hypergraph(options: Namespace, source: Any) -> Any:
-    return hypergraph_of(source, **given(options, "properties", *CONSTRUCTION))
-
-
-def _noun(source: Any) -> str:
-    return "row" if isinstance(source, Table) else "node"
-
-
-def _report(options: Namespace, source: Any, labels: Labels) -> Outcome:
+def _report(options: Namespace, data: Dataset) -> Outcome:
     names = ("n_clusters", "method", "n_roles", "counting", "properties", "max_dimension", "seed")
     analysis = hr.analyze(
-        source,
-        labels=labels or None,
+        data,
         name="standard input" if options.input == "-" else Path(options.input).absolute().name,
         command=shlex.join(["hedgerow", *options.words]),
         **given(options, *names, *CONSTRUCTION),
@@ -110,47 +95,43 @@ def _report(options: Namespace, source: Any, labels: Labels) -> Outcome:
     return Outcome(write, analysis.findings + [f"Wrote {options.output}."] * bool(options.output))
 
 
-def _cluster(options: Namespace, source: Any, labels: Labels) -> Outcome:
-    if not isinstance(source, Table):
-        _hypergraph(options, source)  # Refuses the options that only a table takes.
-    result = hr.cluster(source, **given(options, "n_clusters", "method", "seed", *CONSTRUCTION))
+def _cluster(options: Namespace, data: Dataset) -> Outcome:
+    result = hr.cluster(data, **given(options, "n_clusters", "method", "seed"))
     frame = result.to_frame().round(3).reset_index()
 
     def draw(ax: Any) -> None:
-        places = layout(_hypergraph(options, source), result.labels, options.seed)
+        places = layout(data.sites, result.labels, options.seed)
         hr.plots.node_map(frame.assign(x=places[:, 0], y=places[:, 1]), ax)
 
-    columns = ["node", "cluster", "confidence"][: 2 + options.confidence]
-    summary = [] if options.quiet else _cluster_summary(options, source, labels, result)
+    columns = frame.columns.drop([] if options.confidence else ["confidence"])
+    summary = [] if options.quiet else _cluster_summary(data, result)
     return Outcome(_as_csv(options, frame[columns]), summary, draw)
 
 
-def _cluster_summary(options: Namespace, source: Any, labels: Labels, result: Any) -> list[str]:
+def _cluster_summary(data: Dataset, result: Any) -> list[str]:
     lines = [
         f"Method: {result.method}.",
         *result.notes,
-        findings.on_clusters(result, _noun(source)),
+        findings.on_clusters(result, data.noun),
     ]
-    if isinstance(source, Table):
-        traits = hr.describe_clusters(source, result.labels, top=3)
+    if data.kind == "table":
+        traits = hr.describe_clusters(data, result.labels, top=3)
         for number, size in enumerate(result.sizes[:20] if result.n_clusters > 1 else ()):
             words = "; ".join(traits.loc[traits["cluster"] == number, "description"])
             lines.append(f"  {number} ({size:,}): {words or 'no single column stands out'}")
-        contrast = hr.distance_contrast(
-            source, **given(options, "distance", "alpha", "beta", "i", "scaling")
-        )
+        contrast = hr.distance_contrast(data)
         if np.isfinite(contrast):
             lines.append(
                 f"Distance contrast: {contrast:.2f} (the lower, the more alike all pairs look)."
             )
-    known = [labels.get(node) for node in source.nodes]
+    known = list(map(data.labels.get, range(len(data.nodes))))
     if any(label is not None for label, at in zip(known, result.labels, strict=True) if at >= 0):
         lines.append(findings.on_scores(hr.cluster_scores(known, result.labels)))
     return lines
 
 
-def _roles(options: Namespace, source: Any, _: Labels) -> Outcome:
-    space = hr.profiles(_hypergraph(options, source), **given(options, "counting"))
+def _roles(options: Namespace, data: Dataset) -> Outcome:
+    space = hr.profiles(data, **given(options, "counting"))
     result = hr.roles(space, **given(options, "n_roles", "transform", "size_bins"))
     lines = [
         f"  {row.Index} ({row.nodes:,}): {row.description}" for row in result.summary().itertuples()
@@ -164,33 +145,29 @@ def _roles(options: Namespace, source: Any, _: Labels) -> Outcome:
                 | {"roles": result.to_frame().groupby("class")["role"].first().tolist()}
             ),
         ),
-        [findings.on_roles(result, _noun(source)), *lines],
+        [findings.on_roles(result, data.noun), *lines],
         lambda ax: hr.plots.role_profiles(result, ax),
     )
 
 
-def _similar(options: Namespace, source: Any, _: Labels) -> Outcome:
-    node, count = named_node(source, options.node), given(options, "count")
+def _similar(options: Namespace, data: Dataset) -> Outcome:
+    node, count = find_node(data.nodes, options.node, data.names), given(options, "count")
     by_profile = given(options, "counting", "properties", "transform", "size_bins")
-    if isinstance(source, Table) and not by_profile:
-        found = hr.similar_rows(source, node, **count, **given(options, *CONSTRUCTION))
+    if data.kind == "table" and not by_profile:
+        found = hr.similar_rows(data, node, **count)
         return Outcome(_as_csv(options, found.round(6).reset_index()))
-    hypergraph = _hypergraph(options, source)
-    space = hr.profiles(hypergraph, options.counting or "incident")
+    space = hr.profiles(data, options.counting or "incident")
     found = hr.similar(space, node, **count, **given(options, "transform", "size_bins"))
-    if isinstance(hypergraph, hr.Hypergraph) and (names := hypergraph.node_names()):
-        found.insert(1, "name", [names.get(other) for other in found["node"]])
     return Outcome(_as_csv(options, found))
 
 
-def _barcode(options: Namespace, source: Any, _: Labels) -> Outcome:
-    hypergraph = _hypergraph(options, source)
+def _barcode(options: Namespace, data: Dataset) -> Outcome:
     settings = given(options, "max_dimension", "cutoff", "landmarks")
     if options.mode and not options.nested:
         raise InputError("--mode applies to --nested only")
     if options.nested:
         nested = hr.nested_barcodes(
-            hypergraph, options.nested, **settings, **given(options, "mode", "counting")
+            data, options.nested, **settings, **given(options, "mode", "counting")
         )
         steady = "still changes at the last set"
         if nested.stable_from is not None:
@@ -202,7 +179,7 @@ def _barcode(options: Namespace, source: Any, _: Labels) -> Outcome:
             lines,
             lambda ax: hr.plots.nested_barcodes(nested, ax),
         )
-    bars = hr.barcode(hr.profiles(hypergraph, **given(options, "counting")), **settings)
+    bars = hr.barcode(hr.profiles(data, **given(options, "counting")), **settings)
     counts = ", ".join(f"{len(part):,} in H{at}" for at, part in enumerate(bars.bars))
     lines = [
         f"{counted(bars.n_classes, 'class')}. Bars: {counts}.",
@@ -215,23 +192,19 @@ def _barcode(options: Namespace, source: Any, _: Labels) -> Outcome:
     )
 
 
-def _predict(options: Namespace, source: Any, labels: Labels) -> Outcome:
-    if not labels and options.labels is None:
+def _predict(options: Namespace, data: Dataset) -> Outcome:
+    if not data.labels and options.labels is None:
         raise InputError("predict needs --labels: a column, a node attribute or a node,label file")
-    if options.properties is not None:
-        if (
-            isinstance(source, Table)
-            and source.labels is not None
-            and str(source.labels.name).casefold() == options.properties.casefold()
-        ):
+    if options.properties is not None and data.kind == "table":
+        if folded(getattr(data.table.labels, "name", "")) == folded(options.properties):
             raise InputError(
                 "the labels cannot also be the properties: each would give itself away"
             )
-        source = _hypergraph(options, source)
+        data = Dataset("hypergraph", data.hypergraph, data.labels)
     settings = given(options, "counting", "seed") | (
         {} if options.votes is None else {"k": options.votes}
     )
-    result = hr.predict(source, labels, **given(options, "method"), **settings)
+    result = hr.predict(data, **given(options, "method"), **settings)
     lines = [f"Accuracy on {result.n_scored:,} known labels, by cross-validation:"]
     lines += [
         f"  {name:<15}{row.accuracy:.1%} ± {row.standard_error:.1%}"
@@ -239,7 +212,7 @@ def _predict(options: Namespace, source: Any, labels: Labels) -> Outcome:
     ]
     if options.repeats is not None:
         held = hr.evaluate(
-            source, labels, options.method or "auto", repeats=options.repeats, **settings
+            data, None, options.method or "auto", repeats=options.repeats, **settings
         )
         lines.append(f"Accuracy over {options.repeats} hold-outs:")
         lines += [
@@ -256,8 +229,8 @@ def _predict(options: Namespace, source: Any, labels: Labels) -> Outcome:
     )
 
 
-def _build(options: Namespace, source: Any, _: Labels) -> Outcome:
-    hypergraph = _hypergraph(options, source)
+def _build(options: Namespace, data: Dataset) -> Outcome:
+    hypergraph = data.hypergraph
     if not isinstance(hypergraph, hr.Hypergraph):
         hypergraph = hypergraph.to_hypergraph()
 
@@ -267,15 +240,14 @@ def _build(options: Namespace, source: Any, _: Labels) -> Outcome:
         except hr.LimitError:
             hr.plots.degrees(hypergraph, ax)
 
-    summary = findings.reading(hypergraph) if isinstance(source, Table) else []
+    summary = findings.reading(hypergraph) if data.kind == "table" else []
     return Outcome(partial(hr.write, hypergraph, options.output or "-"), summary, draw)
 
 
-def _tune(options: Namespace, source: Any, labels: Labels) -> Outcome:
-    if not isinstance(source, Table):
+def _tune(options: Namespace, data: Dataset) -> Outcome:
+    if data.kind != "table":
         raise InputError("tune takes a table: its parameters say how a table becomes a hypergraph")
-    known = [labels.get(node) for node in source.nodes] if labels else None
-    swept = hr.tune(source, options.n_clusters, known, **given(options, "seed", *CONSTRUCTION))
+    swept = hr.tune(data, options.n_clusters, **given(options, "seed", *CONSTRUCTION))
     best = swept.iloc[0]
     words = best[["distance", "alpha", "beta", "i", "k", "epsilon"]].dropna().to_dict() | given(
         options, "scaling"

@@ -51,79 +51,17 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"hedgerow {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, *groups: Callable[[Any], None]) -> None:
+    for name, (summary, *groups) in _COMMANDS.items():
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        sub.add_argument(
-            "input",
-            metavar="INPUT",
-            help="a file, a folder, - for standard input, or example:breast-cancer, "
-            "example:congruence-1 or example:congruence-2",
-        )
-        for add in (*groups, _common, _reading):
+        for add in (_input, *groups, _common, _reading):
             add(sub)
-
-    command(
-        "report",
-        "the whole analysis, as one HTML file",
-        _report,
-        _clusters,
-        _method,
-        _role_count,
-        _dimension,
-        _profiles,
-        _construction,
-    )
-    command(
-        "cluster",
-        "which nodes belong together: CSV node,cluster",
-        _cluster,
-        _clusters,
-        _method,
-        _plot,
-        _construction,
-    )
-    command(
-        "roles",
-        "which nodes look alike: CSV node,class,role",
-        _role_count,
-        _transform,
-        _profiles,
-        _plot,
-        _construction,
-    )
-    command(
-        "similar",
-        "the nodes most like one node, and why",
-        _similar,
-        _transform,
-        _profiles,
-        _measure,
-    )
-    command(
-        "barcode",
-        "persistent homology: CSV dimension,birth,death",
-        _dimension,
-        _barcode,
-        _profiles,
-        _plot,
-        _construction,
-    )
-    command(
-        "predict",
-        "labels for unlabelled nodes: CSV node,label,confidence",
-        _predict,
-        _profiles,
-        _plot,
-    )
-    command(
-        "build",
-        "write the hypergraph, in the format that the name after -o gives",
-        _properties,
-        _plot,
-        _construction,
-    )
-    command("tune", "try the paper's parameters on a table, best first", _clusters, _tune, _plot)
     return parser
+
+
+def _input(parser: Any) -> None:
+    examples = "example:breast-cancer, example:congruence-1 or example:congruence-2"
+    words = f"a file, a folder, - for standard input, or {examples}"
+    parser.add_argument("input", metavar="INPUT", help=words)
 
 
 def _common(parser: Any) -> None:
@@ -224,8 +162,7 @@ def _method(parser: Any) -> None:
     parser.add_argument(
         "--method",
         choices=("auto", "spectral", "modularity"),
-        help="spectral is the paper's clustering (default: auto, which for a table becomes "
-        "spectral if you change -k or another option for comparing rows)",
+        help="spectral is the paper's clustering (default: auto)",
     )
 
 
@@ -307,3 +244,18 @@ def _tune(parser: Any) -> None:
     add("-i", "--i", type=_list_of(float), help="(default: 0)")
     add("--distance", type=_list_of(str), help=f"(default: {','.join(DISTANCES)})")
     parser.add_argument("--scaling", choices=("rank", "minmax", "none"), help="(default: rank)")
+
+
+_CLUSTERING = (_clusters, _method, _construction)
+_SECTIONS = (_role_count, _dimension, _profiles)
+_METRIC = (_profiles, _plot, _construction)
+_COMMANDS: dict[str, Any] = {
+    "report": ("the whole analysis, as one HTML file", _report, *_CLUSTERING, *_SECTIONS),
+    "cluster": ("which nodes belong together: CSV node,cluster", _cluster, *_CLUSTERING, _plot),
+    "roles": ("which nodes look alike: CSV node,class,role", _role_count, _transform, *_METRIC),
+    "similar": ("the nodes most like one node, and why", _similar, _transform, _profiles, _measure),
+    "barcode": ("persistent homology: CSV dimension,birth,death", _dimension, _barcode, *_METRIC),
+    "predict": ("the missing labels: CSV node,label,confidence", _predict, _profiles, _plot),
+    "build": ("the hypergraph, in the format that -o names", _properties, _plot, _construction),
+    "tune": ("try the paper's parameters on a table, best first", _clusters, _tune, _plot),
+}

@@ -8,17 +8,16 @@ import pandas as pd
 
 from hedgerow.clustering.components import find_components
 from hedgerow.clustering.eigen import lowest_eigenpairs
-from hedgerow.clustering.hypergraphs import Sorted, cluster_hypergraph
+from hedgerow.clustering.hypergraphs import cluster_hypergraph
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.spectral import unit_rows
 from hedgerow.clustering.tables import cluster_table
-from hedgerow.construction import Recipe, build_hypergraph
-from hedgerow.construction.measure import check_choice, check_count
-from hedgerow.core.congruence import CongruenceHypergraph
-from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.checks import check_choice, check_count
+from hedgerow.core.ids import id_index
 from hedgerow.core.laplacian import Laplacian
-from hedgerow.errors import InputError, LimitError
-from hedgerow.io import as_hypergraph, as_table
+from hedgerow.core.sites import Sites
+from hedgerow.dataset import as_dataset
+from hedgerow.errors import InputError
 
 METHODS = ("auto", "spectral", "modularity")
 MAX_CLUSTERS = 2000
@@ -35,39 +34,25 @@ def cluster(
         method: "spectral" is the paper's method, and "modularity" suits sparse hypergraphs. "auto"
             takes the better of the two for a hypergraph, and fuses several hypergraphs for a table.
         seed: Fixes every random choice.
-        construction: For a table, options of `build_hypergraph`. If any differs from its default,
-            "auto" clusters just that hypergraph, by the paper's method.
+        construction: For a table, options of `build_hypergraph`.
 
+    >>> from hedgerow import Hypergraph
     >>> cluster(Hypergraph([[1, 2, 3], [4, 5]], nodes=range(6)), 2).labels.tolist()
     [-1, 0, 0, 0, 1, 1]
     """
     check_choice("method", method, METHODS)
     check_count("the seed", seed, 0)
     if n_clusters is not None:
-        check_count("the number of clusters", n_clusters, 1)
-        if n_clusters > MAX_CLUSTERS:
-            raise LimitError(f"{n_clusters:,} clusters is past the limit of {MAX_CLUSTERS:,}")
-    recipe = Recipe(**construction)
-    if (hypergraph := _listed(X)) is not None:
-        if recipe != Recipe():
-            raise InputError("k, epsilon and the distance options apply to tables only")
-        return cluster_hypergraph(hypergraph, n_clusters, method, seed)
+        check_count("the number of clusters", n_clusters, 1, MAX_CLUSTERS)
+    data = as_dataset(X, **construction)
+    if data.kind != "table":
+        return cluster_hypergraph(data, n_clusters, method, seed)
     if method == "modularity":
         raise InputError(
             "modularity clustering takes a hypergraph: make one from the table first, "
             "with `hedgerow build` or build_hypergraph"
         )
-    spectral = method == "spectral" or replace(recipe, search="auto") != Recipe()
-    return cluster_table(as_table(X), n_clusters, spectral, recipe, seed)
-
-
-def _listed(X: Any) -> Hypergraph | None:
-    if isinstance(X, CongruenceHypergraph):
-        raise InputError(
-            "a congruence hypergraph is counted, never listed, so it has roles but no clusters; "
-            "list a small one with `hedgerow build` or to_hypergraph()"
-        )
-    return as_hypergraph(X)
+    return cluster_table(data, n_clusters, method == "spectral", seed)
 
 
 def laplacian(X: Any, **construction: Any) -> Laplacian:
@@ -75,7 +60,7 @@ def laplacian(X: Any, **construction: Any) -> Laplacian:
 
     `laplacian(H) @ numpy.eye(len(H.nodes))` is the dense matrix.
     """
-    hypergraph = _listed(X) or build_hypergraph(X, **construction)
+    hypergraph = as_dataset(X, **construction).listed
     return Laplacian.of(hypergraph.incidence(), hypergraph.weights)
 
 
@@ -88,8 +73,8 @@ def spectral_embedding(
     is scaled to length 1. Isolated nodes are at the origin.
     """
     check_count("dimensions", dimensions, 1)
-    hypergraph = _listed(X) or build_hypergraph(X, **construction)
-    incidence, weights, positions = Sorted.of(hypergraph)
+    hypergraph = as_dataset(X, **construction).listed
+    incidence, weights, _, positions = Sites.of(hypergraph)
     operator = Laplacian.of(incidence, weights)
     if dimensions > (connected := np.count_nonzero(operator.null)):
         raise InputError(f"{dimensions} dimensions need more than the {connected} connected nodes")
@@ -104,7 +89,7 @@ def spectral_embedding(
     rows = np.zeros((len(positions), dimensions))
     for at, (_, nodes, vector) in enumerate(pairs):
         rows[nodes, at] = vector * np.sign(vector[abs(vector).argmax()])
-    index = pd.Index(hypergraph.nodes, name="node", tupleize_cols=False)
+    index = id_index(hypergraph.nodes, "node")
     frame = pd.DataFrame((unit_rows(rows) if normalize else rows)[positions], index)
     frame.attrs["eigenvalues"] = [float(pair[0]) for pair in pairs]
     return frame

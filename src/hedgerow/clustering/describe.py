@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.clustering.scores import contingency
-from hedgerow.construction.scaling import find_levels, raw_values
+from hedgerow.construction.scaling import raw_values
 from hedgerow.core.kmeans import group_means
+from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError
-from hedgerow.io import as_table
 
 WEAKEST = 0.15
 COLUMNS = ["cluster", "column", "strength", "inside", "outside", "description"]
@@ -23,12 +23,13 @@ def describe_clusters(X: Any, labels: Any, top: int = 5) -> pd.DataFrame:
     medians. For a categorical column it is the largest excess in the share of one category, and
     they are its shares.
     """
-    features, labels = as_table(X).features, np.asarray(labels)
+    table = as_dataset(X).table
+    features, labels = table.features, np.asarray(labels)
     if len(labels) != len(features):
         raise InputError(f"there are {len(labels):,} labels for {len(features):,} rows")
     if labels.dtype.kind not in "iu" or labels.ndim != 1:
         raise InputError("the clusters must be whole numbers, one for each row")
-    levels = find_levels(features)
+    levels = table.schema.levels
     raw = raw_values(features, levels)
     if (labels < 0).any():
         raw, labels = raw[labels >= 0], labels[labels >= 0]

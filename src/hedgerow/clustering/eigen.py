@@ -124,7 +124,7 @@ def _grow(
 
 
 def _rayleigh_ritz(laplacian: Laplacian, vectors: np.ndarray) -> tuple[np.ndarray, ...]:
-    images = laplacian.recur(vectors, np.zeros(vectors.shape), -1.0, 1.0, 0.0)
+    images = laplacian.matmat(vectors)
     values, rotation = linalg.eigh(vectors.T @ images, vectors.T @ vectors)
     vectors, images = vectors @ rotation, images @ rotation
     images -= vectors * values

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hedgerow.clustering.api import cluster
-from hedgerow.io.frames import as_frame
+from hedgerow.construction.hyperedges import Recipe
 from hedgerow.parallel import parallel_config
 
 
@@ -69,6 +69,7 @@ class HypergraphClustering(ClusterMixin, BaseEstimator):
         seed, jobs = options.pop("random_state"), options.pop("n_jobs")
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
+        options = {key: x for key, x in options.items() if x != getattr(Recipe, key, ...)}
         with parallel_config(jobs):
             self.result_ = cluster(self._checked(X, reset=True), seed=seed, **options)
         self.labels_ = self.result_.labels
@@ -80,8 +81,6 @@ class HypergraphClustering(ClusterMixin, BaseEstimator):
         """The fitted cluster that each new row of a table belongs to."""
         check_is_fitted(self)
         rows = self._checked(X, reset=False)
-        if not hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
-            rows = as_frame(rows).set_axis(self.feature_names_in_, axis=1)
         with parallel_config(self.n_jobs):
             return self.result_.predict(rows)
 
@@ -93,8 +92,6 @@ class HypergraphClustering(ClusterMixin, BaseEstimator):
 
     def _checked(self, X: Any, reset: bool) -> Any:
         """Arrays pass scikit-learn's checks; frames keep their column types, and match by name."""
-        if hasattr(X, "nodes") and not hasattr(X, "columns"):
-            return X
         if hasattr(X, "columns"):
             names = list(X.columns)
             if reset:
@@ -102,6 +99,8 @@ class HypergraphClustering(ClusterMixin, BaseEstimator):
                 self.__dict__.pop("feature_names_in_", None)
                 if all(isinstance(name, str) for name in names):
                     self.feature_names_in_ = np.array(names, object)
+            return X
+        if hasattr(X, "nodes"):
             return X
         rows = np.array(X, object) if isinstance(X, list | tuple) else X
         return validate_data(

@@ -13,39 +13,15 @@ from hedgerow.clustering.modularity import communities, link_graph
 from hedgerow.clustering.result import Clustering, numbering
 from hedgerow.clustering.spectral import confidence, cut, embed
 from hedgerow.clustering.trust import KEPT, Trust, shuffled_members, stability
-from hedgerow.core.distinct import row_hashes
-from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.core.ids import id_order
 from hedgerow.core.laplacian import Laplacian
+from hedgerow.core.words import few
+from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
-from hedgerow.io.names import few
 from hedgerow.parallel import map_blocks
 
 # Modularity prefers its own optimum by construction, so the eigenvectors need only come close.
 CLOSE_ENOUGH = 0.98
 SPECTRAL_NODES = 20_000  # Above this, "auto" does not try the eigenvectors.
-
-
-class Sorted(NamedTuple):
-    """A hypergraph in an order set by its content alone: nodes by id, hyperedges by hash."""
-
-    incidence: sparse.csr_array
-    weights: np.ndarray
-    positions: np.ndarray  # Where each of the original nodes went.
-
-    @classmethod
-    def of(cls, hypergraph: Hypergraph) -> "Sorted":
-        positions = np.argsort(id_order(hypergraph.nodes)).astype(np.int32)
-        arrays = positions[hypergraph.members], hypergraph.offsets.astype(np.int32)
-        shape = (len(hypergraph.edges), len(positions))
-        incidence = sparse.csr_array((np.ones(len(arrays[0])), *arrays), shape)
-        incidence.sort_indices()
-        hashes = row_hashes(incidence.indptr.astype(np.int64), incidence.indices)
-        kept = np.flatnonzero((hypergraph.weights > 0) & (hypergraph.sizes > 0))
-        # By first member before the hash, so that neighbouring hyperedges stay close in memory.
-        firsts = incidence.indices[incidence.indptr[kept]]
-        kept = kept[np.lexsort((hypergraph.weights[kept], hashes[kept], firsts))]
-        return cls(incidence[kept], hypergraph.weights[kept], positions)
 
 
 class _Found(NamedTuple):
@@ -54,12 +30,9 @@ class _Found(NamedTuple):
     notes: tuple[str, ...]
 
 
-def cluster_hypergraph(
-    hypergraph: Hypergraph, clusters: int | None, method: str, seed: int
-) -> Clustering:
+def cluster_hypergraph(data: Dataset, clusters: int | None, method: str, seed: int) -> Clustering:
     """Cluster the nodes. Isolated ones, and those in components too small to count, get -1."""
-    incidence, weights, positions = Sorted.of(hypergraph)
-    laplacian = Laplacian.of(incidence, weights)
+    (incidence, weights, _, positions), laplacian = data.sites, data.laplacian
     connected = np.count_nonzero(laplacian.null)
     if not connected:
         raise InputError("the hypergraph has no node in any hyperedge, so nothing can be clustered")
@@ -76,17 +49,18 @@ def cluster_hypergraph(
             *notes,
         )
     isolated = (laplacian.null == 0)[positions]
-    notes += _left_out("Isolated nodes", hypergraph.nodes, isolated)
+    notes += _left_out("Isolated nodes", data.nodes, isolated)
     crumbs = (labels < 0)[positions] & ~isolated
-    notes += _left_out("Nodes of components too small to count", hypergraph.nodes, crumbs)
+    notes += _left_out("Nodes of components too small to count", data.nodes, crumbs)
     return Clustering(
-        hypergraph.nodes,
+        data.nodes,
         labels[positions],
         confidence(laplacian, labels)[positions],
         used,
         {"n_clusters": clusters, "method": method, "seed": seed},
         notes,
         _Model(incidence, weights, labels, used, seed).assess,
+        names=data.names,
     )
 
 

@@ -6,10 +6,9 @@ a node is drawn toward a random companion, and pushed from a few random stranger
 
 import numpy as np
 
-from hedgerow.clustering.hypergraphs import Sorted
 from hedgerow.core.distinct import mix
-from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.jit import kernel
+from hedgerow.core.sites import Sites
 from hedgerow.parallel import report_progress
 
 STEPS = 8_000_000
@@ -17,19 +16,20 @@ STEPS_PER_CALL = 500_000
 STRANGERS = 4
 
 
-def layout(hypergraph: Hypergraph, groups: np.ndarray | None = None, seed: int = 0) -> np.ndarray:
+def layout(sites: Sites, groups: np.ndarray | None = None, seed: int = 0) -> np.ndarray:
     """Coordinates in [0, 1], of shape (nodes, 2); NaN for a node without companions.
 
     `groups` only says where nodes start: those of one group together.
     """
-    incidence, _, positions = Sorted.of(hypergraph)
+    incidence, _, counts, of_node = sites
     incidence = incidence[np.diff(incidence.indptr) > 1]
     by_node = incidence.T.tocsr()
     linked = np.flatnonzero(np.diff(by_node.indptr))
-    places = np.full((len(positions), 2), np.nan)
+    places = np.full((len(counts) + 1, 2), np.nan)  # The last is for blank rows.
     if not len(linked):
-        return places
-    starts = np.zeros(len(positions), int) if groups is None else groups[np.argsort(positions)]
+        return places[of_node]
+    starts = np.zeros(len(places), int)
+    starts[of_node] = 0 if groups is None else groups
     starts = np.where(starts < 0, starts.max() + 1, starts)[linked]
     # A sunflower's spiral spreads any number of groups evenly.
     spiral = np.sqrt(starts + 0.5) * np.exp(2.39996j * starts) * 8 / np.sqrt(starts.max() + 1)
@@ -49,7 +49,7 @@ def layout(hypergraph: Hypergraph, groups: np.ndarray | None = None, seed: int =
     edge = 1.15 * np.quantile(radii[linked], 0.95)
     offsets *= (edge / np.maximum(radii, edge))[:, None]
     low, high = offsets[linked].min(axis=0), offsets[linked].max(axis=0)
-    return (0.5 + (offsets - (low + high) / 2) / (high - low).max())[positions]
+    return (0.5 + (offsets - (low + high) / 2) / (high - low).max())[of_node]
 
 
 @kernel

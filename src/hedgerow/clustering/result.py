@@ -3,15 +3,14 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hedgerow.clustering.trust import Trust
+from hedgerow.core.ids import with_names
 from hedgerow.errors import InputError
-
-if TYPE_CHECKING:
-    from hedgerow.clustering.trust import Trust
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +32,9 @@ class Clustering:
     method: str
     parameters: Mapping[str, Any]
     notes: tuple[str, ...]
-    _assess: Callable[[], "Trust"] = field(repr=False)
+    _assess: Callable[[], Trust] = field(repr=False)
     _place: Callable[[Any], np.ndarray] | None = field(default=None, repr=False)
+    names: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
     def n_clusters(self) -> int:
@@ -46,7 +46,7 @@ class Clustering:
         return np.bincount(self.labels[self.labels >= 0])
 
     @cached_property
-    def trust(self) -> "Trust":
+    def trust(self) -> Trust:
         """Stability, and whether there is structure at all. Measured on first use, by reruns."""
         return self._assess()
 
@@ -59,7 +59,8 @@ class Clustering:
     def to_frame(self) -> pd.DataFrame:
         """`cluster` and `confidence`, indexed by node."""
         index = pd.Index(self.nodes, name="node", tupleize_cols=False)
-        return pd.DataFrame({"cluster": self.labels, "confidence": self.confidence}, index)
+        frame = pd.DataFrame({"cluster": self.labels, "confidence": self.confidence}, index)
+        return with_names(frame, self.nodes, self.names)
 
 
 def numbering(labels: np.ndarray, counts: np.ndarray) -> np.ndarray:

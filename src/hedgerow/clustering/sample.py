@@ -2,22 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from hedgerow.columns.table import Table
 from hedgerow.construction.blocks import block_rows
 from hedgerow.construction.measure import Measure
 from hedgerow.construction.points import Points
 from hedgerow.construction.scaling import raw_values
 from hedgerow.construction.search import Space, nearest_to
 from hedgerow.core.distinct import first_equal
-from hedgerow.core.table import Table
-from hedgerow.errors import InputError
-from hedgerow.io import as_table
-from hedgerow.io.categories import category_key
-from hedgerow.io.frames import as_frame
 
 
 def unscaled(table: Table, points: Points, chosen: np.ndarray) -> np.ndarray:
@@ -91,32 +85,6 @@ class Sample:
             )
             scaled[:, at] = np.where(np.isnan(raw[:, at]), np.nan, inside)
         return scaled
-
-    def read(self, X: Any) -> np.ndarray:
-        """The unscaled values of new rows, which need the columns of these points."""
-        frame, points = as_frame(X.features if isinstance(X, Table) else X), self.points
-        for name in points.columns.difference(frame.columns, sort=False)[:1]:
-            raise InputError(f"the new rows lack the column {name!r}, which the clusters rest on")
-        features = as_table(frame.loc[:, points.columns], categorical=list(points.levels)).features
-        raw = np.empty((len(frame), len(points.columns)))
-        for at, name in enumerate(points.columns):
-            if name in points.levels:
-                raw[:, at] = _codes(features[name], points.levels[name])
-            elif name in features and (
-                features[name].dtype.kind == "f" or features[name].isna().all()
-            ):
-                raw[:, at] = features[name].astype(float)
-            else:
-                raise InputError(f"column {name!r} held numbers, but the new rows have text in it")
-        return raw
-
-
-def _codes(column: pd.Series, levels: pd.Index) -> np.ndarray:
-    """Positions among the levels: by exact value, or else as the readers match spellings."""
-    exact = {level: at for at, level in enumerate(levels)}
-    loose = {category_key(str(level)): at for level, at in exact.items()}
-    codes = [exact.get(one, loose.get(category_key(str(one)), -1)) for one in column.cat.categories]
-    return np.array([*codes, np.nan])[column.cat.codes.to_numpy()]
 
 
 def nearest_points(points: Points, measure: Measure, scaled: np.ndarray, k: int) -> np.ndarray:

@@ -1,4 +1,7 @@
-"""Agreement between clusters and known labels."""
+"""Agreement between clusters and known labels.
+
+scikit-learn has these scores, but importing them adds 0.55 s to a command that needs nothing else.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from hedgerow.clustering.components import Components, find_components
 from hedgerow.clustering.eigen import Spectrum, lowest_eigenpairs
-from hedgerow.core.jit import kernel
 from hedgerow.core.kmeans import kmeans
 from hedgerow.core.laplacian import Laplacian
 
@@ -22,10 +22,6 @@ class Embedding:
     spectra: list[Spectrum]
     shares: np.ndarray
     clusters: int
-
-    def rows(self, part: int) -> np.ndarray:
-        """One component's nodes on the unit sphere, with a dimension for each of its clusters."""
-        return unit_rows(self.spectra[part].vectors[:, : self.shares[part]])
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -84,7 +80,8 @@ def cut(embedding: Embedding, counts: np.ndarray, seed: int) -> np.ndarray:
     labels = np.full(len(counts), -1)
     used = 0
     for part, (nodes, share) in enumerate(zip(embedding.nodes, embedding.shares, strict=True)):
-        found = kmeans(embedding.rows(part), share, counts[nodes], seed) if share > 1 else 0
+        rows = unit_rows(embedding.spectra[part].vectors[:, :share]) if share > 1 else None
+        found = 0 if rows is None else kmeans(rows, share, counts[nodes], seed)
         labels[nodes] = np.minimum(used + found, embedding.clusters - 1)
         used += share
     return labels
@@ -92,32 +89,10 @@ def cut(embedding: Embedding, counts: np.ndarray, seed: int) -> np.ndarray:
 
 def confidence(laplacian: Laplacian, labels: np.ndarray) -> np.ndarray:
     """The chance that a step to another member of a node's hyperedges stays in its cluster."""
-    factor, null = laplacian.factor, laplacian.null
-    found = _staying(factor.indptr, factor.indices, factor.data, null, labels + 1)
-    return np.where(labels >= 0, found.clip(0, 1), 0.0)
-
-
-@kernel
-def _staying(
-    offsets: np.ndarray,
-    members: np.ndarray,
-    entries: np.ndarray,
-    null: np.ndarray,
-    labels: np.ndarray,
-) -> np.ndarray:
-    inside, reach = np.zeros(len(null)), np.zeros(len(null))
-    masses = np.zeros(len(null) + 1)
-    for edge in range(len(offsets) - 1):
-        total = 0.0
-        for at in range(offsets[edge], offsets[edge + 1]):
-            masses[labels[members[at]]] += entries[at] * null[members[at]]
-            total += entries[at] * null[members[at]]
-        for at in range(offsets[edge], offsets[edge + 1]):
-            node, own = members[at], entries[at] * null[members[at]]
-            inside[node] += entries[at] * (masses[labels[node]] - own)
-            reach[node] += entries[at] * (total - own)
-        for at in range(offsets[edge], offsets[edge + 1]):
-            masses[labels[members[at]]] = 0.0
-    for node in range(len(null)):
-        inside[node] = inside[node] / reach[node] if reach[node] > 0 else 1.0
-    return inside
+    factor, null, count = laplacian.factor, laplacian.null, len(labels)
+    masses = factor @ sparse.csr_array((null, labels + 1, np.arange(count + 1)))
+    edges, nodes = np.repeat(np.arange(factor.shape[0]), np.diff(factor.indptr)), factor.indices
+    own = factor.data * null[nodes]
+    inside = np.bincount(nodes, factor.data * (masses[edges, labels[nodes] + 1] - own), count)
+    reach = np.bincount(nodes, factor.data * (masses.sum(axis=1)[edges] - own), count)
+    return np.where(reach > 0, inside / np.where(reach > 0, reach, 1), 1).clip(0, 1) * (labels >= 0)

@@ -12,13 +12,17 @@ from hedgerow.clustering.sample import Sample, equal_points, majority, nearest_p
 from hedgerow.clustering.scores import contingency
 from hedgerow.clustering.spectral import confidence, cut, embed
 from hedgerow.clustering.trust import Trust, some_points, stability, table_has_structure
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.schema import Schema
+from hedgerow.columns.table import Table
 from hedgerow.construction.hyperedges import Recipe, hyperedges
 from hedgerow.construction.neighbors import Neighbours
-from hedgerow.construction.points import Points, as_points
+from hedgerow.construction.points import Points
+from hedgerow.construction.scaling import raw_values
 from hedgerow.core.laplacian import Laplacian
-from hedgerow.core.table import Table
+from hedgerow.core.words import few
+from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
-from hedgerow.io.names import few
 from hedgerow.parallel import map_blocks
 
 SAMPLE_ROWS = 12_000
@@ -27,18 +31,17 @@ CONFIDENCE_ROWS = 2048
 PLACED_CELLS = 2**21
 
 
-def cluster_table(
-    table: Table, clusters: int | None, spectral: bool, recipe: Recipe, seed: int
-) -> Clustering:
-    """Cluster the rows. The default method takes only the default recipe."""
-    points = as_points(table, recipe.scaling)
+def cluster_table(data: Dataset, clusters: int | None, spectral: bool, seed: int) -> Clustering:
+    """Cluster the rows."""
+    table, points, recipe = data.table, data.points, data.recipe
     check_clusters(clusters, points)
     sample, chosen = Sample.of(table, points, max(SAMPLE_ROWS, 20 * (clusters or 0)))
     structured = None
     if spectral:
         recipe, notes = fitting(recipe, len(points), clusters)
-        neighbours = recipe.neighbours(points)
-        labels, laplacian, more = spectral_labels(neighbours, recipe, clusters, seed)
+        neighbours = data.neighbours()
+        laplacian = data.laplacian if recipe == data.recipe else point_laplacian(neighbours, recipe)
+        labels, more = spectral_labels(neighbours, laplacian, clusters, seed)
         notes += neighbours.notes + more
         sure = confidence(laplacian, labels)
         fitted = Fused(labels[chosen])
@@ -60,7 +63,16 @@ def cluster_table(
         )
     if blank := table.nodes[points.of_row < 0].tolist():
         notes += (f"Rows with every cell missing are in no cluster (-1): {few(blank)}.",)
-    model = _Model(sample, fitted, numbers, recipe, spectral, seed, structured)
+    model = _Model(
+        table.schema.only(points.columns),
+        sample,
+        fitted,
+        numbers,
+        recipe,
+        spectral,
+        seed,
+        structured,
+    )
     method = "spectral" if spectral else "fused"
     return Clustering(
         table.nodes,
@@ -91,22 +103,26 @@ def fitting(recipe: Recipe, size: int, clusters: int | None) -> tuple[Recipe, tu
     return replace(recipe, k=k), (note,) if k < recipe.k else ()
 
 
+def point_laplacian(neighbours: Neighbours, recipe: Recipe) -> Laplacian:
+    edges = hyperedges(neighbours, recipe)
+    return Laplacian.of(edges.incidence, edges.weights, neighbours.space.points.counts)
+
+
 def spectral_labels(
-    neighbours: Neighbours, recipe: Recipe, clusters: int | None, seed: int
-) -> tuple[np.ndarray, Laplacian, tuple[str, ...]]:
+    neighbours: Neighbours, laplacian: Laplacian, clusters: int | None, seed: int
+) -> tuple[np.ndarray, tuple[str, ...]]:
     """The paper's method on a finished search. A crumb joins the cluster nearest to its rows."""
-    points, edges = neighbours.space.points, hyperedges(neighbours, recipe)
-    laplacian = Laplacian.of(edges.incidence, edges.weights, points.counts)
+    points, measure = neighbours.space.points, neighbours.space.measure
     embedding = embed(laplacian, points.counts, clusters)
     labels, notes = cut(embedding, points.counts, seed), embedding.notes
     if len(loose := np.flatnonzero(labels < 0)):
         placed = np.flatnonzero(labels >= 0)
-        nearest = nearest_points(points.subset(placed), recipe.measure, points.values[loose], 1)
+        nearest = nearest_points(points.subset(placed), measure, points.values[loose], 1)
         crumbs = np.unique(embedding.components.of_node[loose], return_inverse=True)[1]
         tally = contingency(crumbs, labels[placed[nearest[:, 0]]], crumbs.max() + 1)
         labels[loose] = tally.argmax(axis=1).ravel()[crumbs]
         notes += ("Components too small to be clusters joined the nearest cluster.",)
-    return labels, laplacian, notes
+    return labels, notes
 
 
 def _extended(
@@ -143,6 +159,7 @@ def _extended(
 class _Model:
     """What is kept of a table to place new rows, and to measure trust on demand."""
 
+    schema: Schema
     sample: Sample
     fitted: Fused
     numbers: np.ndarray
@@ -153,7 +170,8 @@ class _Model:
 
     def predict(self, X: Any) -> np.ndarray:
         sample, fitted = self.sample, self.fitted
-        raw = sample.read(X)
+        features = self.schema.transform(Grid.of(getattr(X, "features", X)))
+        raw = raw_values(features[sample.points.columns], sample.points.levels)
         if fitted.mixture is not None:
             labels = fitted.mixture.predict(
                 (sample.clipped if fitted.clipped else sample.scaled)(raw)
@@ -180,4 +198,6 @@ class _Model:
         if not self.spectral:
             return chosen, cluster_sample(part, clusters, seed).labels
         neighbours = self.recipe.neighbours(part.points)
-        return chosen, spectral_labels(neighbours, self.recipe, clusters, seed)[0]
+        return chosen, spectral_labels(
+            neighbours, point_laplacian(neighbours, self.recipe), clusters, seed
+        )[0]

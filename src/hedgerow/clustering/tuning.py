@@ -1,23 +1,26 @@
 """A sweep over the paper's parameters, with one neighbour search for each distance."""
 
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hedgerow.clustering.scores import adjusted_rand, cluster_scores, contingency
-from hedgerow.clustering.tables import check_clusters, fitting, spectral_labels
-from hedgerow.clustering.trust import REPEATS, some_points
+from hedgerow.clustering.scores import cluster_scores
+from hedgerow.clustering.tables import check_clusters, fitting, point_laplacian, spectral_labels
+from hedgerow.clustering.trust import some_points, stability
 from hedgerow.construction.hyperedges import Recipe
-from hedgerow.construction.measure import DISTANCES, check_count
+from hedgerow.construction.measure import DISTANCES
 from hedgerow.construction.neighbors import Neighbours, find_neighbours
-from hedgerow.construction.points import Points, as_points
+from hedgerow.construction.points import Points
 from hedgerow.construction.search import Space
+from hedgerow.core.checks import check_count
+from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io import labelled_table
 from hedgerow.parallel import map_blocks, share
 
+SWEPT = ("distance", "alpha", "beta", "i", "k", "epsilon")
 OPTIMISTIC = (
     "The best setting was picked on the labels that score it, so its score is optimistic: "
     "expect less on new data."
@@ -49,15 +52,15 @@ def tune(
         A row for each setting: distance, alpha, beta, i, k, epsilon, clusters, score, and with
         labels purity and nmi. The score is missing where epsilon joins too many pairs.
     """
-    table = labelled_table(X, labels)
-    known = table.labels
+    data = as_dataset(X, labels, scaling=scaling)
+    known = data.table.labels
     truth = None if known is None else pd.factorize(known)[0]
     if truth is not None and n_clusters is None:
         n_clusters = int(truth.max()) + 1
     if n_clusters is not None:
         check_count("the number of clusters", n_clusters, 1)
     check_count("the seed", seed, 0)
-    points = as_points(table, scaling)
+    points = data.points
     check_clusters(n_clusters, points)
     k, epsilon, alpha, beta, i, distance = (
         list(values) if pd.api.types.is_list_like(values) else [values]
@@ -65,15 +68,11 @@ def tune(
     )
     shapes = [(one, radius) for one, radius in product(k, epsilon) if one or radius is not None]
     thresholds = [triple for triple in product(alpha, beta, i) if triple[0] <= triple[1]]
+    usual = [(Recipe.alpha, Recipe.beta, Recipe.i)]
     groups = [
-        [
-            Recipe(one, radius, name, triple[0], triple[1], triple[2], scaling)
-            for one, radius in shapes
-        ]
+        [Recipe(*shape, name, *triple, scaling=scaling) for shape in shapes]  # type: ignore[misc]
         for name in distance
-        for triple in (
-            thresholds if name == "set_pair" else [(Recipe.alpha, Recipe.beta, Recipe.i)]
-        )
+        for triple in (thresholds if name == "set_pair" else usual)
     ]
     if not groups or not shapes:
         raise InputError("there is no setting to try: each needs alpha <= beta, and k or epsilon")
@@ -102,19 +101,24 @@ def _sweep(
         return find_neighbours(Space.of(some, recipes[0].measure), deepest, span=True)
 
     whole = search(points)
-    seeds = np.random.default_rng(seed).integers(2**32, size=0 if len(truth) else REPEATS)
-    draws = [some_points(len(points), clusters or 1, one) for one in seeds]
-    parts = [(chosen, search(points.subset(chosen))) for chosen in draws]
+
+    @cache
+    def part(seed: int) -> tuple[np.ndarray, Neighbours]:
+        chosen = some_points(len(points), clusters or 1, seed)
+        return chosen, search(points.subset(chosen))
+
+    def rerun(recipe: Recipe, count: int, draw: int) -> tuple[np.ndarray, np.ndarray]:
+        chosen, found = part(draw)
+        count = min(count, len(chosen))
+        return chosen, spectral_labels(found, point_laplacian(found, recipe), count, seed)[0]
+
     rows = []
     for recipe in recipes:
-        row = {
-            name: getattr(recipe, name)
-            for name in ("distance", "alpha", "beta", "i", "k", "epsilon")
-        }
+        row = {name: getattr(recipe, name) for name in SWEPT}
         rows.append(row)
         recipe = fitting(recipe, len(points), clusters)[0]
         try:
-            labels = spectral_labels(whole, recipe, clusters, seed)[0]
+            labels = spectral_labels(whole, point_laplacian(whole, recipe), clusters, seed)[0]
         except LimitError:
             row["score"] = np.nan
             continue
@@ -123,13 +127,8 @@ def _sweep(
             scores = cluster_scores(np.where(truth < 0, np.nan, truth), points.to_rows(labels, -1))
             row |= {"score": scores.adjusted_rand, "purity": scores.purity, "nmi": scores.nmi}
         else:
-            reruns = (
-                (labels[chosen], spectral_labels(part, recipe, min(count, len(chosen)), seed)[0])
-                for chosen, part in parts
-            )
-            agreement = np.mean([adjusted_rand(contingency(*pair, count)) for pair in reruns])
+            agreement = np.nan_to_num(stability(labels, partial(rerun, recipe, count), seed)[0])
             # Peeling off a few outliers is perfectly repeatable, and no clustering.
-            row["score"] = agreement * (
-                np.bincount(labels, points.counts).max() < 0.95 * points.counts.sum()
-            )
+            largest = np.bincount(labels, points.counts).max() / points.counts.sum()
+            row["score"] = agreement * (largest < 0.95)
     return rows

@@ -8,6 +8,7 @@ import math
 from functools import partial
 
 import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
 
 from hedgerow.construction.blocks import Block
 from hedgerow.construction.scan import Nearest
@@ -50,19 +51,13 @@ def _cells(space: Space, k: int) -> tuple[np.ndarray, np.ndarray]:
     places = points.coordinates() if space.measure.is_set_pair else space.values
     count = max(1, len(points) // max(TILE, 2 * k, math.isqrt(len(points))))
     centres = lloyd(places[points.sample(40 * count)], places[points.sample(count)], rounds=8)[1]
-    centres = centres[_nearby_together(centres)]
+    if count > 1:  # Nearby cells go in the same blocks, so that most pairs of blocks are skipped.
+        centres = centres[leaves_list(linkage(centres, "ward"))]
     with serial_libraries():
         apart = squared_distances(centres, centres)
     np.fill_diagonal(apart, -1)
     ranks = np.argsort(np.argsort(apart, axis=1, kind="stable"), axis=1)
     return nearest_centres(places, centres)[0], np.minimum(ranks, ranks.T)
-
-
-def _nearby_together(centres: np.ndarray) -> np.ndarray:
-    """An order that puts nearby cells in the same blocks, so that most block pairs are skipped."""
-    from scipy.cluster.hierarchy import leaves_list, linkage
-
-    return leaves_list(linkage(centres, "ward")) if len(centres) > 1 else np.arange(1)
 
 
 def _true_neighbours(space: Space, blocks: list[Block], sample: np.ndarray, k: int) -> np.ndarray:

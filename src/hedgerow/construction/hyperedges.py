@@ -8,17 +8,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from hedgerow.construction.measure import Measure, check_choice, check_count
-from hedgerow.construction.neighbors import MAX_NEIGHBOURS, Neighbours, find_neighbours
-from hedgerow.construction.points import Points, as_points
+from hedgerow.columns.table import Table
+from hedgerow.construction.measure import Measure
+from hedgerow.construction.neighbors import MAX_NEIGHBOURS, SEARCHES, Neighbours, find_neighbours
+from hedgerow.construction.points import Points
 from hedgerow.construction.radius import within
+from hedgerow.construction.scaling import SCALINGS
 from hedgerow.construction.search import Space
+from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.distinct import first_equal
 from hedgerow.core.hypergraph import Annotations, Hypergraph
 from hedgerow.core.ids import plain
-from hedgerow.core.table import Table
+from hedgerow.core.names import find_name
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io import as_table
 
 WEIGHTINGS = ("unit", "distance")
 
@@ -43,6 +45,8 @@ class Recipe:
         if self.epsilon is not None and not self.epsilon >= 0:
             raise InputError(f"epsilon must be at least 0, not {self.epsilon}")
         check_choice("weights", self.weights, WEIGHTINGS)
+        check_choice("scaling", self.scaling, SCALINGS)
+        check_choice("search", self.search, SEARCHES)
         _ = self.measure
 
     @property
@@ -97,48 +101,11 @@ def _closeness(neighbours: Neighbours, chosen: sparse.csr_array) -> np.ndarray:
     return (1 + np.bincount(centres, np.exp(-((distances / width) ** 2)), len(sizes))) / (1 + sizes)
 
 
-def build_hypergraph(
-    X: Any,
-    k: int | None = 10,
-    epsilon: float | None = None,
-    distance: str = "set_pair",
-    *,
-    alpha: float = 0.1,
-    beta: float = 0.3,
-    i: float = 0.0,
-    scaling: str = "rank",
-    weights: str = "unit",
-    search: str = "auto",
-    properties: Hashable | None = None,
-) -> Hypergraph:
-    """A hypergraph whose nodes are a table's rows, with a hyperedge around each.
-
-    If more than k other rows lie within epsilon of a row, they and the row form its hyperedge;
-    otherwise the row and its k nearest do. Equal hyperedges are kept once. Identical rows count as
-    one, and join a hyperedge together.
-
-    Args:
-        X: A table: an array or a DataFrame. Text and missing cells go in as they are.
-        k: Neighbours in a hyperedge. None or 0 for the radius alone.
-        epsilon: The radius, inclusive. None for k alone.
-        distance: As for `nearest_neighbors`, and so are alpha, beta, i, scaling and search.
-        weights: "unit", or "distance" to give tight hyperedges more weight.
-        properties: A column. A hyperedge's property is its commonest value among the members, or
-            None if several are as common.
-
-    >>> build_hypergraph([[0.0], [0.1], [0.9], [1.0]], k=1, scaling="none").edges
-    [(0, 1), (2, 3)]
-    """
-    recipe = Recipe(k, epsilon, distance, alpha, beta, i, scaling, weights, search)
-    table = as_table(X)
-    return to_hypergraph(table, recipe.neighbours(as_points(table, scaling)), recipe, properties)
-
-
 def to_hypergraph(
-    table: Table, neighbours: Neighbours, recipe: Recipe, properties: Hashable | None = None
+    table: Table, neighbours: Neighbours, edges: PointEdges, recipe: Recipe, properties: Any = None
 ) -> Hypergraph:
     """The recipe's hyperedges over the table's own rows, in the order of the rows behind them."""
-    points, edges = neighbours.space.points, hyperedges(neighbours, recipe)
+    points = neighbours.space.points
     total = int(points.counts[edges.incidence.indices].sum())
     if total > MAX_NEIGHBOURS:
         raise LimitError(
@@ -169,10 +136,9 @@ def to_hypergraph(
 
 
 def _column(table: Table, name: Hashable) -> pd.Series:
-    for frame in (table.others, table.features):
-        if name in frame.columns:
-            return frame[name]
-    raise InputError(f"the table has no column {name!r} to take hyperedge properties from")
+    names = [*table.others.columns, *table.features.columns]
+    name = names[find_name(names, name, "column", "the table")]
+    return (table.others if name in table.others else table.features)[name]
 
 
 def _commonest(incidence: sparse.csr_array, column: pd.Series) -> list[Hashable]:

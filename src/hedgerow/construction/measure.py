@@ -11,27 +11,16 @@ cost is the squared Euclidean distance between coordinates.
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hedgerow.core.checks import check_choice
 from hedgerow.errors import InputError
 
 DISTANCES = ("set_pair", "euclidean", "cosine")
 TOLERANCE = 1e-9  # A difference this close to a threshold counts as equal to it.
 MISSING_GAP = 1 / 3  # In the L1 tie-break: the mean gap between two values drawn from [0, 1].
-
-
-def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
-    """Refuse an option that is not one of the choices."""
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-
-
-def check_count(name: str, value: Any, least: int) -> None:
-    """Refuse an option that is not a whole number of at least `least`."""
-    if not isinstance(value, int | np.integer) or value < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
 class Rule(NamedTuple):

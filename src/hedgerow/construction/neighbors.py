@@ -6,12 +6,9 @@ from typing import Any
 import numpy as np
 
 from hedgerow.construction.approximate import approximate_search
-from hedgerow.construction.measure import Measure, check_choice, check_count
-from hedgerow.construction.points import as_points
 from hedgerow.construction.search import Search, Space
 from hedgerow.core.jit import kernel
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io import as_table
 
 SEARCHES = ("auto", "exact", "approximate")
 EXACT_WORK = 2.5e12  # Points squared times columns, up to which "auto" searches exactly.
@@ -51,7 +48,6 @@ def find_neighbours(space: Space, k: int, search: str = "auto", span: bool = Fal
     Set pair costs become distances only with `span`, which makes the search track the farthest
     pair as well.
     """
-    check_choice("search", search, SEARCHES)
     count, columns = space.values.shape
     k = min(k, count - 1)
     _check_size(count, k)
@@ -80,51 +76,13 @@ def _check_size(rows: int, k: int) -> None:
         )
 
 
-class NeighborResult(tuple[np.ndarray, np.ndarray]):
-    """The pair `(indices, distances)`, with the measured `recall` of an approximate search."""
-
-    recall: float | None = None
-
-
-def nearest_neighbors(
-    X: Any,
-    k: int = 10,
-    distance: str = "set_pair",
-    search: str = "auto",
-    *,
-    alpha: float = 0.1,
-    beta: float = 0.3,
-    i: float = 0.0,
-    scaling: str = "rank",
-) -> NeighborResult:
-    """The k nearest other rows of each row, without an n x n matrix.
-
-    Ties are broken by L1 distance on the scaled values, then by the rows' content.
-
-    Args:
-        X: A table: an array or a DataFrame. Text and missing cells go in as they are.
-        k: Neighbours for each row; fewer than the number of rows.
-        distance: "set_pair", "euclidean" or "cosine".
-        search: "exact", "approximate", or "auto": exact unless the table is very large.
-        alpha: Two values closer than this agree.
-        beta: Two values farther apart than this oppose.
-        i: What a column that neither agrees nor opposes counts for, from -1 to 1.
-        scaling: How numeric columns are mapped to [0, 1]: "rank", "minmax" or "none".
-
-    Returns:
-        `(indices, distances)`, each of shape (n, k), nearest first. Indices are row positions.
-
-    >>> nearest_neighbors([[0.0], [0.1], [0.9], [1.0]], k=1, scaling="none")[0].tolist()
-    [[1], [0], [3], [2]]
-    """
-    check_count("k", k, 1)
-    measure = Measure(distance, alpha, beta, i)
-    points = as_points(as_table(X), scaling, keep_blank=True)
+def row_neighbours(space: Space, k: int, search: str) -> tuple[np.ndarray, np.ndarray, Any]:
+    """The positions of each row's k nearest rows, their distances, and the recall."""
+    points = space.points
     rows = len(points.of_row)
     if k >= rows:
         raise InputError(f"k must be less than the number of rows, but k is {k} with {rows} rows")
     _check_size(rows, k)
-    space = Space.of(points, measure)
     found = find_neighbours(space, k, search, span=True)
     own = space.own_costs() if len(points) < rows else np.zeros(rows)
     # Point p stands for the rows by_point[offsets[p]:offsets[p + 1]].
@@ -135,9 +93,7 @@ def nearest_neighbors(
     indices, costs = _to_rows(
         offsets, by_point, found.points, found.costs.astype(np.float64), own.astype(float), k
     )
-    result = NeighborResult((indices, measure.distances(costs, found.span)))
-    result.recall = found.recall
-    return result
+    return indices, space.measure.distances(costs, found.span), found.recall
 
 
 @kernel

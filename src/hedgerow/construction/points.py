@@ -6,18 +6,16 @@ rows or columns, and why identical rows cost nothing and always end up together.
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hedgerow.construction.scaling import find_levels, raw_values, scale, varying_columns
+from hedgerow.columns.table import Table
+from hedgerow.construction.scaling import raw_values, scale, varying_columns
 from hedgerow.construction.tiles import TILE
 from hedgerow.core.distinct import first_equal, mix, row_hashes
 from hedgerow.core.jit import kernel
-from hedgerow.core.table import Table
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io import as_table
 
 MAX_ONE_HOT_CELLS = 2**28
 COMMON_LEVELS = 32
@@ -91,20 +89,14 @@ class Points:
 def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> Points:
     """The points of a table. Rows that hold nothing are left out, unless `keep_blank` is set."""
     features = table.features
-    if not len(features):
-        raise InputError("the table has no rows")
-    if not features.shape[1]:
-        raise InputError(
-            "the table has no feature columns: every column is an id, label or ignored"
-        )
-    levels = find_levels(features)
+    levels = table.schema.levels
     values = raw_values(features, levels)
     rows = np.arange(len(values))
     varying = varying_columns(values)
     if not keep_blank:
         blank = np.isnan(values).all(axis=1, where=varying if varying.any() else True)
         if blank.all():
-            raise InputError("every feature cell of the table is missing")
+            raise InputError("every feature cell of the table is missing, or repeats the labels")
         if blank.any():
             rows, values = rows[~blank], values[~blank]
             varying = varying_columns(values)
@@ -116,7 +108,8 @@ def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> 
     del values
 
     column_order = np.lexsort((np.array(names.map(str), str), _column_hashes(scaled, categorical)))
-    _reorder_columns(scaled, column_order)
+    for part in np.array_split(scaled, 1 + scaled.size // 2**16):  # In place, to spare a copy.
+        part[:] = part.take(column_order, axis=1)
     offsets, words = np.arange(len(rows) + 1) * len(kept), scaled.view(np.uint64).ravel()
     hashes = row_hashes(offsets, words)
     first = first_equal(offsets, words, hashes)
@@ -137,12 +130,6 @@ def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> 
     )
 
 
-def coordinates(X: Any, scaling: str = "rank") -> np.ndarray:
-    """Each row of a table in Euclidean space: scaled, one-hot encoded, with means for gaps."""
-    points = as_points(as_table(X), scaling, keep_blank=True)
-    return points.coordinates()[points.of_row]
-
-
 @kernel
 def _column_hashes(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
     """Colour refinement: rows and columns are hashed from each other, by sums, so in no order."""
@@ -160,16 +147,6 @@ def _column_hashes(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
     return hashes
 
 
-@kernel
-def _reorder_columns(values: np.ndarray, order: np.ndarray) -> None:
-    spare = np.empty(len(order))
-    for row in range(len(values)):
-        for c in range(len(order)):
-            spare[c] = values[row, order[c]]
-        for c in range(len(order)):
-            values[row, c] = spare[c]
-
-
 def spatial_order(values: np.ndarray, rows: np.ndarray, leaf: int) -> np.ndarray:
     """The rows in the order of a k-d tree's leaves, so that each run of `leaf` has a small box."""
     rows = rows.copy()
@@ -180,7 +157,9 @@ def spatial_order(values: np.ndarray, rows: np.ndarray, leaf: int) -> np.ndarray
             # A power of two on the left, so that blocks of leaves are subtrees too.
             left = leaf << (((stop - start - 1) // leaf).bit_length() - 1)
             keys = _widest_column(values, rows[start:stop])
-            _split(rows[start:stop], keys, np.partition(keys, left)[left])
+            pivot = np.partition(keys, left)[left]
+            sides = (keys > pivot).view(np.int8) - (keys < pivot)
+            rows[start:stop] = rows[start:stop][sides.argsort(kind="stable")]
             pending += [(start, start + left), (start + left, stop)]
     return rows
 
@@ -200,15 +179,3 @@ def _widest_column(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         value = values[rows[at], widest]
         keys[at] = np.inf if np.isnan(value) else value
     return keys
-
-
-@kernel
-def _split(rows: np.ndarray, keys: np.ndarray, pivot: float) -> None:
-    """Rows below the pivot, at it and above it, each part in its former order."""
-    former = rows.copy()
-    filled = 0
-    for side in (-1, 0, 1):
-        for at in range(len(rows)):
-            if int(keys[at] > pivot) - int(keys[at] < pivot) == side:
-                rows[filled] = former[at]
-                filled += 1

@@ -5,23 +5,11 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 import pandas as pd
 
-from hedgerow.construction.measure import check_choice
 from hedgerow.core.jit import kernel
 from hedgerow.parallel import map_blocks
 
 SCALINGS = ("rank", "minmax", "none")
 CELLS_PER_TASK = 2**19
-
-
-def find_levels(features: pd.DataFrame) -> dict[Hashable, pd.Index]:
-    """The categories of each categorical column, most frequent first."""
-    levels = {}
-    for name, dtype in features.dtypes.items():
-        if isinstance(dtype, pd.CategoricalDtype):
-            counts = features[name].value_counts()
-            ranked = sorted(counts.items(), key=lambda item: (-item[1], str(item[0]).casefold()))
-            levels[name] = pd.Index([level for level, count in ranked if count], dtype=object)
-    return levels
 
 
 def raw_values(features: pd.DataFrame, levels: Mapping[Hashable, pd.Index]) -> np.ndarray:
@@ -46,7 +34,6 @@ def scale(
     values: np.ndarray, columns: np.ndarray, categorical: np.ndarray, scaling: str
 ) -> np.ndarray:
     """The chosen columns, scaled, as a new row-major matrix. Category codes stay as they are."""
-    check_choice("scaling", scaling, SCALINGS)
     scaled = np.empty((len(values), len(columns)))
 
     def scale_some(part: slice) -> None:

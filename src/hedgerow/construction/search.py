@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -74,12 +75,8 @@ def _compared_values(points: Points, measure: Measure, scaled: np.ndarray) -> np
 
 def _split(values: np.ndarray, ids: np.ndarray, rule: Rule, size: int | None) -> list[Block]:
     size = size or block_rows(values.shape[1], len(values))
-    starts = range(0, len(values), size)
-    return list(
-        map_blocks(
-            make_block, [(ids[at : at + size], values[at : at + size], rule) for at in starts]
-        )
-    )
+    parts = [slice(at, at + size) for at in range(0, len(values), size)]
+    return list(map_blocks(make_block, [(ids[part], values[part], rule) for part in parts]))
 
 
 def _empty_lists(rows: int, k: int, rule: Rule) -> Nearest:
@@ -161,22 +158,13 @@ def nearest_to(values: np.ndarray, blocks: list[Block], rule: Rule, k: int) -> N
     parts = _split(values, np.arange(len(values)), rule, block_rows(len(rule.cap), 2 * len(values)))
     nearest = _empty_lists(len(values), k, rule)
     pairs = [(part, block) for block in blocks for part in parts]
-    tasks = (
-        (
-            part,
-            block,
-            rule,
-            k,
-            [
-                (nearest.cost_limits[part.ids], nearest.length_limits[part.ids]),
-                (nearest.cost_limits[:0], nearest.length_limits[:0]),
-            ],
-            np.ones((len(part.boxes), len(block.boxes)), bool),
-            rule.weights[2],
-        )
-        for part, block in pairs
-    )
-    results = map_blocks(scan_nearest, tasks, total=len(pairs), step="Placing rows")
+
+    def task(part: Block, block: Block) -> tuple[Any, ...]:
+        limits = [(nearest.cost_limits[at], nearest.length_limits[at]) for at in (part.ids, part.ids[:0])]
+        wanted = np.ones((len(part.boxes), len(block.boxes)), bool)
+        return part, block, rule, k, limits, wanted, rule.weights[2]
+
+    results = map_blocks(scan_nearest, starmap(task, pairs), total=len(pairs), step="Placing rows")
     for (found, _), (part, _) in zip(results, pairs, strict=True):
         merge(nearest, found, int(part.ids[0]), len(part.ids), 0)
     return nearest

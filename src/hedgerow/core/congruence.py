@@ -1,10 +1,11 @@
 """Hypergraphs stated by rules, whose hyperedges are counted and never stored."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, combinations, product
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -68,10 +69,9 @@ class CongruenceHypergraph:
         """The node ids."""
         return tuple(self.values.tolist())
 
-    @cached_property
-    def positions(self) -> Mapping[Hashable, int]:
-        """The position of each id in `nodes`."""
-        return {node: at for at, node in enumerate(self.nodes)}
+    def node_names(self) -> dict[Hashable, Any]:
+        """Rules give nodes no names."""
+        return {}
 
     @property
     def edge_count(self) -> int:

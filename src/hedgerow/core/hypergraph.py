@@ -229,7 +229,12 @@ class Hypergraph:
 
     def node_names(self) -> dict[Hashable, Any]:
         """The `name` attribute of the nodes that have one."""
-        return {node: has["name"] for node, has in self.annotations.nodes.items() if "name" in has}
+        names = {node: has.get("name") for node, has in self.annotations.nodes.items()}
+        return {
+            node: x
+            for node, x in names.items()
+            if isinstance(x, str | int) and node in self.positions
+        }
 
     def incidence(self) -> sparse.csr_array:
         """A new 0/1 matrix of shape (hyperedges, nodes)."""

@@ -1,4 +1,8 @@
-"""K-means whose result does not depend on the number of threads."""
+"""K-means whose result does not depend on the number of threads.
+
+scikit-learn's sums in an order that does, and made the clustering of small hypergraphs three times
+as slow.
+"""
 
 from itertools import starmap
 

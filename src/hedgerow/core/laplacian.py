@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator
 
 from hedgerow.core.jit import kernel
@@ -43,16 +44,27 @@ class Laplacian(LinearOperator):
         by_node = np.sqrt(counts) / np.sqrt(np.where(degrees > 0, degrees, 1))
         entries = np.repeat(by_edge, np.diff(incidence.indptr)) * by_node[incidence.indices]
         factor = sparse.csr_array((entries, incidence.indices, incidence.indptr), incidence.shape)
+        if not weights.all():  # A stored zero would count as a link.
+            factor = factor.copy()
+            factor.eliminate_zeros()
         return cls(factor, np.sqrt(counts * degrees))
 
     @cached_property
     def transposed(self) -> sparse.csr_array:
         return self.factor.T.tocsr()
 
+    def links(self) -> sparse.csr_array:
+        """The bipartite graph: nodes, then hyperedges, each linked to its members."""
+        (edges, nodes), factor = self.factor.shape, self.factor
+        offsets = np.concatenate([np.zeros(nodes, factor.indptr.dtype), factor.indptr])
+        arrays = (part.astype(np.int32, copy=False) for part in (factor.indices, offsets))
+        return sparse.csr_array((factor.data, *arrays), (nodes + edges,) * 2)
+
     def components(self) -> np.ndarray:
         """For each node the first node of its connected component, or -1 if it is isolated."""
-        roots = _roots(self.factor.indptr, self.factor.indices, self.factor.data, self.shape[0])
-        return np.where(self.null > 0, roots, -1)
+        labels = connected_components(self.links(), directed=False)[1][: self.shape[0]]
+        _, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True)
+        return np.where(self.null > 0, firsts[inverse], -1)
 
     def restricted(self, nodes: np.ndarray) -> "Laplacian":
         """The Laplacian of some whole components, given as ascending node positions."""
@@ -64,10 +76,6 @@ class Laplacian(LinearOperator):
         part = sparse.csc_array((rows.data, renamed.astype(rows.indices.dtype), rows.indptr), shape)
         return Laplacian(part.tocsr(), self.null[nodes])
 
-    def smooth(self, vectors: np.ndarray) -> np.ndarray:
-        """(I - L) @ vectors."""
-        return self.recur(vectors, np.zeros(vectors.shape), 1.0, 0.0, 0.0)
-
     def recur(
         self, vectors: np.ndarray, out: np.ndarray, smoothed: float, same: float, former: float
     ) -> np.ndarray:
@@ -78,7 +86,8 @@ class Laplacian(LinearOperator):
         return out
 
     def _matmat(self, vectors: np.ndarray) -> np.ndarray:
-        return vectors - self.smooth(np.ascontiguousarray(vectors, np.float64))
+        vectors = np.ascontiguousarray(vectors, np.float64)
+        return self.recur(vectors, np.zeros(vectors.shape), -1.0, 1.0, 0.0)
 
     def _adjoint(self) -> "Laplacian":
         return self
@@ -125,23 +134,3 @@ def _multiply_rows(
             for j in range(width):
                 earlier = factors[1] * extra[row, j] + factors[2] * out[row, j]
                 out[row, j] = factors[0] * total[j] + earlier
-
-
-@kernel
-def _roots(offsets: np.ndarray, members: np.ndarray, entries: np.ndarray, count: int) -> np.ndarray:
-    """Union-find, in which the earlier root always wins."""
-    parents = np.arange(count)
-    for edge in range(len(offsets) - 1):
-        root = -1
-        for at in range(offsets[edge], offsets[edge + 1]):
-            node = int(members[at])
-            while parents[node] != node:
-                parents[node] = parents[parents[node]]
-                node = parents[node]
-            if entries[at] > 0:
-                root = node if root < 0 else root
-                parents[max(root, node)] = min(root, node)
-                root = min(root, node)
-    for node in range(count):
-        parents[node] = parents[parents[node]]
-    return parents

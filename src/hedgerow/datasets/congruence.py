@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from hedgerow.core.checks import check_count
 from hedgerow.core.congruence import (
     Block,
     CongruenceHypergraph,
@@ -39,7 +39,7 @@ def congruence_hypergraph(
         values = integer_nodes(nodes)
         node_sets.append(values)
         for size, (modulus, residues) in rules.items():
-            _check_integer("a modulus", modulus, 1)
+            check_count("a modulus", modulus, 1)
             for residue in sorted({residue % modulus for residue in residues}):
                 families.append([(values[values % modulus == residue], size)])
     return CongruenceHypergraph(np.concatenate(node_sets), families, marked, properties)
@@ -54,9 +54,9 @@ def congruence_example_1(
     nodes that are all s mod 3 modulo s. A hyperedge has property 1 if `divisor` divides all its
     members, and 0 otherwise.
     """
-    _check_integer("the number of nodes", n, 1)
-    _check_integer("max_size", max_size, 2)
-    _check_integer("divisor", divisor, 1)
+    check_count("the number of nodes", n, 1)
+    check_count("max_size", max_size, 2)
+    check_count("divisor", divisor, 1)
     families: list[Family] = [[(_residue_class(2, parity), 2)] for parity in (0, 1)]
     families += [[(_residue_class(size, size % 3), size)] for size in range(3, max_size + 1)]
     return CongruenceHypergraph(range(1, n + 1), families, _residue_class(divisor, 0))
@@ -78,17 +78,17 @@ def congruence_example_2(
         nodes: Integers; or how many to draw, with `seed`, from 1 to 1.6 times that number.
     """
     if isinstance(nodes, int | np.integer):
-        _check_integer("the number of nodes", nodes, 1)
+        check_count("the number of nodes", nodes, 1)
         check_node_count(int(nodes))
         nodes = 1 + np.random.default_rng(seed).choice(nodes * 8 // 5, nodes, replace=False)
     values = np.sort(integer_nodes(nodes))
-    _check_integer("the number of nodes", len(values), 1)
-    _check_integer("beta", beta, 3)
+    check_count("the number of nodes", len(values), 1)
+    check_count("beta", beta, 3)
     if beta % 2 == 0:
         raise InputError(f"beta must be odd, not {beta}")
     families: list[Family] = []
     for size, modulus in enumerate(moduli, 2):
-        _check_integer("a modulus", modulus, 1)
+        check_count("a modulus", modulus, 1)
         # The type 7 quantile j / s lies at or just past position (n - 1) j / s. Integer
         # positions cannot put a node on the wrong side of it, as rounded quantiles can.
         ends = [0] + [(len(values) - 1) * j // size + 1 for j in range(1, size + 1)]
@@ -105,8 +105,3 @@ def sign_labels(nodes: CongruenceHypergraph | Iterable[int]) -> dict[int, int]:
 
 def _residue_class(modulus: int, residue: int) -> Block:
     return lambda nodes: nodes % modulus == residue
-
-
-def _check_integer(name: str, value: Any, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be an integer of at least {least}, not {value!r}")

@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from hedgerow.errors import InputError, LimitError
 
 PathLike = str | os.PathLike[str]
@@ -21,7 +19,8 @@ PathLike = str | os.PathLike[str]
 MAX_EXPANSION = 200
 ALWAYS_UNPACKED_BYTES = 256 * 2**20
 
-# Among all encodings, one accent in a table of numbers is too little to tell the right one.
+# A few accents in a table of numbers are too little to choose among all encodings: left free,
+# chardet reads the Windows-1252 of "España" as Baltic, and that of "£5" as Thai.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
@@ -33,7 +32,6 @@ class Source:
     suffix: str
     data: bytes
     encoding: str | None = None
-    path: Path | None = None  # Where `data` can be read again, if anywhere.
 
     @cached_property
     def utf8(self) -> bytes:
@@ -70,12 +68,6 @@ def lines_of(utf8: bytes, start: int = 0) -> Iterator[str]:
     return map(bytes.decode, stream)
 
 
-def outside_quotes(text: np.ndarray) -> np.ndarray:
-    """The bytes that are not between quotation marks, nor such marks."""
-    quotes = text == ord('"')
-    return np.asarray(text[~(quotes | np.logical_xor.accumulate(quotes))])
-
-
 def suffix_of(path: PathLike) -> str:
     """The suffix that tells a file's format: `.csv` for `A.CSV.gz`."""
     return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
@@ -88,12 +80,8 @@ def read_source(path: PathLike, encoding: str | None = None) -> Source:
         data = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
-    if data.startswith(b"\x1f\x8b"):
-        return Source(name, suffix_of(path), _gunzip(data, name), encoding)
-    file = Path(path).expanduser().resolve()
-    return Source(
-        name, suffix_of(path), data, encoding, file if path != "-" and file.is_file() else None
-    )
+    data = _gunzip(data, name) if data.startswith(b"\x1f\x8b") else data
+    return Source(name, suffix_of(path), data, encoding)
 
 
 def check_unpacked_size(size: int, packed: int, name: str) -> None:

@@ -8,32 +8,33 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.table import Table
+from hedgerow.columns.uses import as_table
+from hedgerow.core.checks import check_choice
 from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.core.table import Table
+from hedgerow.core.names import several
 from hedgerow.errors import InputError
-from hedgerow.io.benson import read_benson
-from hedgerow.io.columns import assign_parts
-from hedgerow.io.converters import as_hypergraph
-from hedgerow.io.delimited import read_delimited
-from hedgerow.io.edge_lists import MARK, read_edge_list, without_comments, write_edge_list
+from hedgerow.io.convert import as_hypergraph
 from hedgerow.io.files import PathLike, Source, read_source, suffix_of
-from hedgerow.io.hif import read_hif, write_hif
-from hedgerow.io.hmetis import read_hmetis, write_hmetis
-from hedgerow.io.incidence_tables import (
-    id_columns,
-    known_columns,
-    read_incidences,
-    write_incidences,
+from hedgerow.io.hypergraphs.benson import read_benson
+from hedgerow.io.hypergraphs.edge_lists import (
+    MARK,
+    read_edge_list,
+    without_comments,
+    write_edge_list,
 )
-from hedgerow.io.json_text import is_json, parse_json
+from hedgerow.io.hypergraphs.hif import read_hif, write_hif
+from hedgerow.io.hypergraphs.hmetis import read_hmetis, write_hmetis
+from hedgerow.io.hypergraphs.incidences import read_incidences, write_incidences
+from hedgerow.io.hypergraphs.json_text import is_json, parse_json
+from hedgerow.io.hypergraphs.xgi_json import is_xgi_json, read_xgi_json
 from hedgerow.io.kinds import clear_kind, names_incidences
-from hedgerow.io.names import several
 from hedgerow.io.output import atomic_write
-from hedgerow.io.reading import Options, Reading
-from hedgerow.io.records import Records
-from hedgerow.io.tables import is_binary_table, read_any_table
-from hedgerow.io.workbooks import as_text, is_workbook, sheet_rows
-from hedgerow.io.xgi_json import is_xgi_json, read_xgi_json
+from hedgerow.io.tables.formats import grid_of, is_binary_table
+from hedgerow.io.tables.options import Options
+from hedgerow.io.tables.records import Records
+from hedgerow.io.tables.workbooks import as_text, is_workbook, sheet_rows
 
 KINDS = ("table", "edges", "incidences")
 
@@ -70,18 +71,23 @@ def load(
     four options are those of `as_table`, and the rest those of `read_table`. A hypergraph has no
     columns, so `labels` is then left to `node_labels`.
     """
-    ignore, categorical = several(ignore), several(categorical)
-    lenient = [*several(labels), *ignore, *categorical]
-    options = Options(sheet, separator, decimal, header, date_order, (), several(id), lenient)
-    about_columns = id is not None or bool(ignore or categorical)
+    columns: Any = {"id": id, "labels": labels, "ignore": ignore, "categorical": categorical}
+    options = Options(sheet, separator, decimal, encoding, header, date_order)
+    found = read_any(source, kind, options, **columns)
+    return as_table(found, **columns) if isinstance(found, Grid) else found
+
+
+def read_any(
+    path: PathLike, kind: str | None, options: Options, labels: Any = None, **columns: Any
+) -> Grid | Hypergraph:
+    """`load`, but for the last step: a table's cells stay as they came."""
     # Only a table has columns to name, or a header.
-    default = "table" if about_columns or header is not None else None
-    found = _read(source, kind, default, encoding, options)
-    if isinstance(found, Reading):
-        return assign_parts(found, options, id, labels, ignore, categorical)
-    if about_columns:
+    about_columns = any(map(several, columns.values()))
+    default = "table" if about_columns or options.header is not None else None
+    found = _read(path, kind, default, options, labels)
+    if about_columns and not isinstance(found, Grid):
         raise InputError(
-            f"{source} was read as a hypergraph, which has no columns for --id, --ignore or "
+            f"{path} was read as a hypergraph, which has no columns for --id, --ignore or "
             "--categorical; if it is a table, give --as table"
         )
     return found
@@ -105,8 +111,8 @@ def read(
             columns are hyperedge and node. Needed only if the file does not show it.
         sheet, separator, decimal, encoding, header: As for `read_table`.
     """
-    found = _read(path, kind, "edges", encoding, Options(sheet, separator, decimal, header))
-    if isinstance(found, Reading):
+    found = _read(path, kind, "edges", Options(sheet, separator, decimal, encoding, header))
+    if isinstance(found, Grid):
         raise InputError(
             f"{found.place.name} looks like a table; read it with read_table, "
             "or give kind='edges' or kind='incidences'"
@@ -138,15 +144,14 @@ def writer_for(path: PathLike) -> Callable[[Hypergraph, IO[str]], None]:
 
 
 def _read(
-    path: PathLike, kind: str | None, default: str | None, encoding: str | None, options: Options
-) -> Reading | Hypergraph:
-    if kind not in (None, *KINDS):
-        raise InputError(f"the kind of input must be table, edges or incidences, not {kind!r}")
+    path: PathLike, kind: str | None, default: str | None, options: Options, labels: Any = None
+) -> Grid | Hypergraph:
+    check_choice("the kind of input", kind or "table", KINDS)
     if path != "-" and (folder := Path(path).expanduser()).is_dir():
         if kind == "table":
             raise InputError(f"{path} is a folder, not a table")
-        return read_benson(folder, encoding)
-    source = read_source(path, encoding)
+        return read_benson(folder, options.encoding)
+    source = read_source(path, options.encoding)
     if is_binary_table(source):
         return _read_binary(source, kind, options)
     if kind is None and source.suffix == ".hgr":
@@ -158,12 +163,12 @@ def _read(
         return (read_xgi_json if is_xgi_json(document) else read_hif)(document, source.name)
     if source.suffix == ".hgr" and kind != "table":
         return read_hmetis(source)
-    return _read_text(source, kind, default, options)
+    return _read_text(source, kind, default, options, labels)
 
 
 def _read_text(
-    source: Source, kind: str | None, default: str | None, options: Options
-) -> Reading | Hypergraph:
+    source: Source, kind: str | None, default: str | None, options: Options, labels: Any
+) -> Grid | Hypergraph:
     records = Records(source, options.separator)
     # The kind shows in the first lines, so a large table is not searched for comments.
     start = Source(
@@ -176,7 +181,7 @@ def _read_text(
         kind = kind or "edges"
     # An empty file is a fault as a table, but it is how a list of no hyperedges is written.
     kind = kind or (clear_kind(rows) if rows or default != "edges" else None) or default
-    if kind is None and _has_column(rows[0], options):
+    if kind is None and labels is not None and str(labels) in rows[0]:
         kind = "table"
     if kind is None:
         raise InputError(
@@ -187,12 +192,8 @@ def _read_text(
         listing = Records(without_comments(source), options.separator)
         return read_edge_list((row for _, row in listing), source.name)
     if kind == "table":
-        return read_delimited(records, options)
-    return _read_incidences(partial(read_delimited, records), options, rows)
-
-
-def _has_column(header: list[str], options: Options) -> bool:
-    return any(str(name) in header for name in options.lenient)
+        return grid_of(source, options, records)
+    return _read_incidences(source, options, rows)
 
 
 def _odd_line(records: Records) -> str:
@@ -203,40 +204,25 @@ def _odd_line(records: Records) -> str:
     return ""
 
 
-def _read_binary(source: Source, kind: str | None, options: Options) -> Reading | Hypergraph:
-    reader = partial(read_any_table, source)
+def _read_binary(source: Source, kind: str | None, options: Options) -> Grid | Hypergraph:
     if is_workbook(source):
         name, filled = sheet_rows(source, options.sheet)
         if kind == "edges":
             return read_edge_list(map(as_text, filled.values()), name)
         head = [as_text(row) for row in list(filled.values())[:200]]
         if (kind or clear_kind(head)) == "incidences":
-            return _read_incidences(reader, options, head)
-        return reader(options)
-    reading = reader(options if kind in (None, "table") else replace(options, lenient=()))
+            return _read_incidences(source, options, head)
+        return grid_of(source, options)
+    grid = grid_of(source, options)
     if kind == "edges":
-        rows = reading.frame.astype(object).where(reading.frame.notna(), "").to_numpy().tolist()
+        rows = grid.frame.astype(object).where(grid.frame.notna(), "").to_numpy().tolist()
         return read_edge_list(map(as_text, rows), source.name)
-    if kind == "incidences" or (kind is None and names_incidences(reading.frame.columns)):
-        return read_incidences(reading)
-    return reading
+    if kind == "incidences" or (kind is None and names_incidences(grid.frame.columns)):
+        return read_incidences(grid)
+    return grid
 
 
-def _read_incidences(
-    reader: Callable[[Options], Reading], options: Options, rows: list[list[str]]
-) -> Hypergraph:
-    header = options.header
-    if header is None and any(map(names_incidences, rows[:51])):
-        header = True
-    return read_incidences(
-        reader(replace(options, header=header, choose=_incidence_parts, exact=True))
-    )
-
-
-def _incidence_parts(names: Any, owner: str) -> dict[int, str]:
-    known = known_columns(names)
-    parts = dict.fromkeys(range(len(names)), "lenient")
-    for part in ("weight", "incidence_weight"):
-        parts.pop(known.get(part, -1), None)
-    exact = [*id_columns(names, owner), *([known["property"]] if "property" in known else [])]
-    return parts | dict.fromkeys(exact, "ids")
+def _read_incidences(source: Source, options: Options, rows: list[list[str]]) -> Hypergraph:
+    if options.header is None and any(map(names_incidences, rows[:51])):
+        options = replace(options, header=True)
+    return read_incidences(grid_of(source, options))

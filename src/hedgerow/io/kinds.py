@@ -1,15 +1,34 @@
 """Tell a table from a list of hyperedges, or say that it cannot be told."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
-from hedgerow.io.cells import MISSING
-from hedgerow.io.incidence_tables import known_columns
-from hedgerow.io.layout import Row, count_titles, names_over_values, used_width
-from hedgerow.io.names import folded, suggests_id
-from hedgerow.io.numbers import is_number
+from hedgerow.columns.cells import MISSING
+from hedgerow.columns.id_columns import suggests_id
+from hedgerow.columns.numbers import is_number
+from hedgerow.core.names import folded
+from hedgerow.io.tables.layout import Row, count_titles, names_over_values, used_width
 
+_ALIASES = {
+    "edge": ("edge", "edges", "hyperedge", "hyperedges", "edgeid", "hyperedgeid"),
+    "node": ("node", "nodes", "vertex", "nodeid", "vertexid"),
+    "weight": ("weight", "weights", "edgeweight"),
+    "property": ("property",),
+    "direction": ("direction",),
+    "incidence_weight": ("incidenceweight",),
+}
 _HEADER_WORDS = frozenset(["label", "class", "name", "target"])
+
+
+def known_columns(names: Sequence[Hashable]) -> dict[str, int]:
+    """The positions of the columns that have a meaning here, such as "edge" and "node"."""
+    keys = [folded(name).replace("_", "").replace(" ", "").replace("-", "") for name in names]
+    return {
+        part: keys.index(alias)
+        for part, aliases in _ALIASES.items()
+        for alias in reversed(aliases)
+        if alias in keys
+    }
 
 
 def names_incidences(names: Sequence[object]) -> bool:

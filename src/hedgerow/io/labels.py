@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.core.table import Table
+from hedgerow.columns.cells import UNKNOWN, Cells, Place, unescaped
+from hedgerow.columns.table import Table
+from hedgerow.columns.uses import read_labels
+from hedgerow.core.names import find_name, folded
 from hedgerow.errors import InputError
-from hedgerow.io.categories import as_categories
-from hedgerow.io.cells import UNKNOWN, Cells, Place, unescaped
 from hedgerow.io.files import PathLike, read_source
-from hedgerow.io.layout import count_titles, used_width
-from hedgerow.io.names import find_name, folded
-from hedgerow.io.records import Records
-from hedgerow.io.workbooks import as_text, is_workbook, sheet_rows
+from hedgerow.io.tables.layout import count_titles, used_width
+from hedgerow.io.tables.records import Records
+from hedgerow.io.tables.workbooks import as_text, is_workbook, sheet_rows
 
 _NODE_WORDS = frozenset(["", "node", "nodes", "id", "node_id", "vertex", "name", "row"])
 _LABEL_WORDS = frozenset(["label", "labels", "class", "cluster", "category", "group", "type"])
@@ -29,10 +29,16 @@ def _composed(text: str) -> str:
 
 
 class _Finder:
-    def __init__(self, nodes: Iterable[Hashable]) -> None:
+    """Nodes by the text of their ids or, failing that, of their names."""
+
+    def __init__(self, nodes: Iterable[Hashable], names: Mapping[Hashable, Any]) -> None:
         self.by_text: dict[str, list[Hashable]] = {}
         for node in nodes.tolist() if isinstance(nodes, pd.Index | np.ndarray) else nodes:
             self.by_text.setdefault(_composed(str(node)), []).append(node)
+        ids = set(self.by_text) if names else ()
+        for node, name in names.items():
+            if (text := _composed(str(name))) not in ids:
+                self.by_text.setdefault(text, []).append(node)
 
     def find(self, text: str, where: str = "") -> Hashable:
         # A column of integers with a gap in it is often saved as 1.0, 2.0.
@@ -52,13 +58,21 @@ class _Finder:
         return found[0]
 
 
-def find_node(nodes: Iterable[Hashable], text: str) -> Hashable:
+def find_node(
+    nodes: Iterable[Hashable], text: str, names: Mapping[Hashable, Any] | None = None
+) -> Hashable:
     """The id that a word names.
 
     >>> find_node([7, "007"], "7"), find_node([7, "007"], "007")
     (7, '007')
     """
-    return _Finder(nodes).find(text)
+    return _Finder(nodes, names or {}).find(text)
+
+
+def is_label_file(spec: PathLike) -> bool:
+    """A bare word is a column even if a file has that name: taken for a file, it would leak."""
+    name = os.path.expanduser(spec)
+    return os.path.isfile(name) and bool(os.path.splitext(name)[1] or os.sep in name)
 
 
 def node_labels(source: Any, spec: PathLike, *, encoding: str | None = None) -> dict[Any, Any]:
@@ -75,7 +89,9 @@ def node_labels(source: Any, spec: PathLike, *, encoding: str | None = None) -> 
     path = os.path.expanduser(name)
     is_file = name == "-" or (os.path.exists(path) and not os.path.isdir(path))
     if is_file and name not in columns:
-        return _read_labels(source.nodes, spec, encoding)
+        return _read_labels(
+            _Finder(source.nodes, getattr(source, "node_names", dict)()), spec, encoding
+        )
     what = "label or ignored column" if isinstance(source, Table) else "node attribute"
     try:
         chosen = list(columns)[find_name(list(columns), name, what, "the input")]
@@ -107,7 +123,7 @@ def _label(value: Any, node: Hashable) -> Hashable:
     )
 
 
-def _read_labels(nodes: Any, path: PathLike, encoding: str | None) -> dict[Any, Any]:
+def _read_labels(finder: _Finder, path: PathLike, encoding: str | None) -> dict[Any, Any]:
     source = read_source(path, encoding)
     if is_workbook(source):
         rows = [(number, as_text(row)) for number, row in sheet_rows(source, None)[1].items()]
@@ -115,7 +131,6 @@ def _read_labels(nodes: Any, path: PathLike, encoding: str | None) -> dict[Any, 
         rows = list(Records(source))
     if not rows:
         raise InputError(f"{source.name} is empty")
-    finder = _Finder(nodes)
     if unescaped(rows[0][1][0]) not in finder.by_text:
         rows = rows[count_titles([row for _, row in rows[:200]]) :]
     first = [folded(cell) for cell in rows[0][1]]
@@ -140,14 +155,13 @@ def _read_labels(nodes: Any, path: PathLike, encoding: str | None) -> dict[Any, 
     words = pd.Series(
         [row[label_at] if len(row) > label_at else "" for _, row in rows], name="label"
     )
-    categories = as_categories(Cells(words, place, unescaped), []) if rows else pd.Categorical([])
-    values = [*categories.categories.tolist(), None]
+    values = read_labels(Cells(words, place, ","), []).tolist() if rows else []
     labels: dict[Any, Any] = {}
-    for (line, row), code in zip(rows, categories.codes.tolist(), strict=True):
+    for (line, row), label in zip(rows, values, strict=True):
         where = f"{source.name}, line {line}: "
         if used_width(row) > width or len(row) <= node_at:
             raise InputError(f"{where}there are {used_width(row)} cells, not {width}")
-        node, label = finder.find(unescaped(row[node_at]), where), values[code]
-        if label is not None and labels.setdefault(node, label) != label:
+        node = finder.find(unescaped(row[node_at]), where)
+        if pd.notna(label) and labels.setdefault(node, label) != label:
             raise InputError(f"{where}node {node!r} already has the label {labels[node]!r}")
     return labels

@@ -33,7 +33,8 @@ def atomic_write(path: PathLike | None, mode: str = "w") -> Iterator[IO[Any]]:
     """
     with _naming(path), _binary_output(path) as stream:
         # Unlike TextIOWrapper, a codec's writer never closes the stream under it.
-        yield stream if "b" in mode else codecs.getwriter("utf-8")(stream, "backslashreplace")
+        text: Any = codecs.getwriter("utf-8")(stream, "backslashreplace")
+        yield stream if "b" in mode else text
 
 
 @contextmanager

@@ -72,7 +72,9 @@ def _arrange(graph: Hypergraph, edge_columns: np.ndarray, width: int) -> tuple[L
     large = large[np.argsort(-sizes[large], kind="stable")]
     node_offsets = offsets_of(degrees)
     edge_order = np.concatenate([large, np.flatnonzero(sizes < LARGE_EDGE)])
-    node_edges = _edges_by_node(offsets, members, edge_order, node_offsets)
+    arrays = np.ones(len(members), bool), members, offsets.astype(np.int32)
+    by_node = sparse.csr_array(arrays, (len(sizes), len(degrees)))[edge_order].tocsc()
+    node_edges = edge_order.astype(np.int32)[by_node.indices]
     queue_offsets, queues, loads = _queues(offsets, members, degrees.astype(np.int32))
     place = _breadth_first(offsets, members, node_offsets, node_edges)
     # A radix sort, least digit first, whose digits are "in this large hyperedge or not".
@@ -81,18 +83,6 @@ def _arrange(graph: Hypergraph, edge_columns: np.ndarray, width: int) -> tuple[L
     shared, work = _plan(offsets, node_offsets, node_edges, visits, loads, width, LARGE_EDGE)
     incidences = offsets, members, node_offsets, node_edges
     return Layout(*incidences, edge_columns, queue_offsets, queues, visits, shared), work
-
-
-@kernel
-def _edges_by_node(
-    offsets: np.ndarray, members: np.ndarray, order: np.ndarray, node_offsets: np.ndarray
-) -> np.ndarray:
-    node_edges, free = np.empty(len(members), np.int32), node_offsets.copy()
-    for edge in order:
-        for at in range(offsets[edge], offsets[edge + 1]):
-            node_edges[free[members[at]]] = edge
-            free[members[at]] += 1
-    return node_edges
 
 
 @kernel

@@ -1,16 +1,16 @@
 """From a hypergraph, listed or stated by rules, to its profiles."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from hedgerow.core.checks import check_choice
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.core.ids import id_order, plain, sort_key
-from hedgerow.errors import InputError
+from hedgerow.core.ids import id_order, sort_key
 from hedgerow.metric.contained import count_contained
 from hedgerow.metric.profile import Feature, Profiles
 from hedgerow.metric.rows import Rows, distinct, gather, offsets_of
@@ -18,20 +18,9 @@ from hedgerow.metric.rows import Rows, distinct, gather, offsets_of
 COUNTINGS = ("contained", "incident")
 
 
-def profiles(H: Any, counting: str = "contained") -> Profiles:
-    """Count, for each node, hyperedges by size and property.
-
-    Args:
-        H: A hypergraph: ours, a congruence hypergraph, XGI's or HyperNetX's.
-        counting: "contained" counts the hyperedges wholly inside the node's neighbourhood, as the
-            paper does; "incident" counts those that contain the node.
-
-    >>> P = profiles(Hypergraph([[1, 2], [2, 3], [1, 3], [3, 4]]))
-    >>> P.counts(1), P.distance(1, 4), P.classes()
-    ({(2, None): 3}, 2, [[1, 2], [3], [4]])
-    """
-    check_counting(counting)
-    graph = any_hypergraph(H)
+def count_profiles(graph: Hypergraph | CongruenceHypergraph, counting: str) -> Profiles:
+    """Count, for each node, hyperedges by size and property."""
+    check_choice("counting", counting, COUNTINGS)
     if isinstance(graph, CongruenceHypergraph):
         return _closed_form(graph, counting)
     features, edge_columns = _features(graph)
@@ -41,39 +30,13 @@ def profiles(H: Any, counting: str = "contained") -> Profiles:
         cells = graph.members, np.repeat(edge_columns, graph.sizes)
         ones = np.ones(len(graph.members), np.int64)
         rows, row_of = distinct(sparse.csr_array((ones, cells), (len(graph.nodes), len(features))))
-    return Profiles.from_rows(graph.nodes, counting, features, rows, row_of)
+    return Profiles.from_rows(
+        graph.nodes, counting, features, rows, row_of, names=graph.node_names()
+    )
 
 
-def check_counting(counting: str) -> None:
-    """Refuse an unknown way of counting."""
-    if counting not in COUNTINGS:
-        raise InputError(f"counting must be 'contained' or 'incident', not {counting!r}")
-
-
-def as_profiles(source: Any, counting: str = "contained") -> Profiles:
-    """Profiles as they are, or those of a hypergraph."""
-    return source if isinstance(source, Profiles) else profiles(source, counting)
-
-
-def any_hypergraph(source: Any) -> Hypergraph | CongruenceHypergraph:
-    """One of our two kinds of hypergraph, or an error that says how to get one."""
-    if isinstance(source, Hypergraph | CongruenceHypergraph):
-        return source
-    from hedgerow.io import as_hypergraph
-
-    graph = as_hypergraph(source)
-    if graph is None:
-        raise InputError(
-            f"expected a hypergraph, not a {type(source).__name__}; make one with "
-            "Hypergraph(edges), read(path) or build_hypergraph(table)"
-        )
-    return graph
-
-
-def neighbourhood(H: Any, node: Hashable) -> list[Hashable]:
-    """A node and every node that shares a hyperedge with it, in the order of `H.nodes`."""
-    graph = any_hypergraph(H)
-    at = _position(graph, node)
+def neighbours_of(graph: Hypergraph | CongruenceHypergraph, at: int) -> list[Hashable]:
+    """The node at a position, and every node that shares a hyperedge with it."""
     if isinstance(graph, CongruenceHypergraph):
         inside = (graph.neighbourhood_sizes(graph.atom_of[at]) == graph.atom_sizes)[graph.atom_of]
     else:
@@ -84,12 +47,10 @@ def neighbourhood(H: Any, node: Hashable) -> list[Hashable]:
     return [graph.nodes[position] for position in np.flatnonzero(inside)]
 
 
-def subhypergraph(H: Any, nodes: Iterable[Any]) -> Hypergraph | CongruenceHypergraph:
-    """Some of the nodes, with the hyperedges that lie wholly among them."""
-    graph = any_hypergraph(H)
+def among(graph: Hypergraph | CongruenceHypergraph, kept: list[int]) -> Any:
+    """The nodes at some distinct positions, with the hyperedges that lie wholly among them."""
     if isinstance(graph, CongruenceHypergraph):
-        return graph.restrict(dict.fromkeys(nodes))
-    kept = list(dict.fromkeys(_position(graph, node) for node in nodes))
+        return graph.restrict(graph.values[kept])
     moved = np.full(len(graph.nodes), -1)
     moved[kept] = np.arange(len(kept))
     edges = np.flatnonzero(graph.incidence() @ (moved < 0) == 0)
@@ -101,12 +62,6 @@ def subhypergraph(H: Any, nodes: Iterable[Any]) -> Hypergraph | CongruenceHyperg
         graph.weights[edges],
         [graph.properties[edge] for edge in edges],
     )
-
-
-def _position(graph: Hypergraph | CongruenceHypergraph, node: Hashable) -> int:
-    if node not in graph.positions:
-        raise InputError(f"there is no node {plain(node)!r}")
-    return graph.positions[node]
 
 
 def _features(graph: Hypergraph) -> tuple[list[Feature], np.ndarray]:

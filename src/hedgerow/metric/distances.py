@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from hedgerow.core.jit import kernel
 from hedgerow.metric.rows import Rows
@@ -147,7 +149,12 @@ def spanning_lengths(rows: Rows, width: int) -> list[int]:
         known = np.flatnonzero(nearest >= 0)
         known = known[np.argsort(reach[known], kind="stable")]
         shortest = known[np.sort(np.unique(component[known], return_index=True)[1])]
-        lengths += reach[shortest[_join(component, shortest, nearest)]].tolist()
+        ends = component[shortest], component[nearest[shortest]]
+        links = sparse.csr_array((np.ones(len(shortest)), ends), (count, count))
+        component = connected_components(links, directed=False)[1][component].astype(np.int64)
+        # Each old component gave one edge, so each new one has one too many: its shortest, twice.
+        twice = np.unique(component[shortest], return_index=True)[1]
+        lengths += reach[np.delete(shortest, twice)].tolist()
     return sorted(lengths)
 
 
@@ -192,26 +199,6 @@ def _nearest_outside(
         reach[row], best[own] = bound, min(bound, best[own])
         for at in range(offsets[row], offsets[row + 1]):
             dense[columns[at]] = 0
-
-
-@kernel
-def _join(parent: np.ndarray, rows: np.ndarray, nearest: np.ndarray) -> np.ndarray:
-    """Merge each row's component with its neighbour's; say which of those edges were needed."""
-    needed = np.zeros(len(rows), np.bool_)
-    for at, row in enumerate(rows):
-        one, other = _root(parent, row), _root(parent, nearest[row])
-        needed[at], parent[one] = one != other, other
-    for row in range(len(parent)):
-        parent[row] = _root(parent, row)
-    return needed
-
-
-@kernel
-def _root(parent: np.ndarray, row: int) -> int:
-    while parent[row] != row:
-        parent[row] = parent[parent[row]]
-        row = parent[row]
-    return row
 
 
 def _for_counts(function: Any, counts: np.ndarray) -> Any:

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from hedgerow.core.checks import check_choice
 from hedgerow.errors import InputError, LimitError
 from hedgerow.metric.profile import Profiles
 
@@ -44,8 +45,7 @@ class Binned:
 
     def transformed(self, transform: str, weights: np.ndarray) -> sparse.csr_array:
         """The rows to compare. "balanced" is the shares with a last column for the log total."""
-        if transform not in TRANSFORMS:
-            raise InputError(f"transform must be one of {', '.join(TRANSFORMS)}, not {transform!r}")
+        check_choice("transform", transform, TRANSFORMS)
         if transform in ("raw", "log"):
             return self.counts if transform == "raw" else self.counts.log1p()
         shares = self.shares()

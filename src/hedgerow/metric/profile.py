@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from hedgerow.core.ids import id_order, plain
+from hedgerow.core.ids import id_index, id_order, position_of
+from hedgerow.core.json_values import jsonable
 from hedgerow.errors import InputError, LimitError
 from hedgerow.metric.distances import distance_matrix
 from hedgerow.metric.rows import Rows, offsets_of
@@ -32,6 +33,7 @@ class Profiles:
         rows: The counts, one sparse row a class.
         class_of: The class of each node.
         order: The positions of the nodes, sorted by id.
+        names: The names of the nodes that have one.
     """
 
     nodes: Sequence[Hashable]
@@ -40,6 +42,7 @@ class Profiles:
     rows: Rows
     class_of: np.ndarray
     order: np.ndarray
+    names: Mapping[Hashable, Any]
 
     @classmethod
     def from_rows(
@@ -50,6 +53,7 @@ class Profiles:
         rows: Rows,
         row_of: np.ndarray,
         order: np.ndarray | None = None,
+        names: Mapping[Hashable, Any] | None = None,
     ) -> "Profiles":
         """Number the classes, given distinct rows and the row of each node."""
         order = id_order(nodes) if order is None else order
@@ -61,7 +65,7 @@ class Profiles:
         if rows.values.dtype == object and rows.totals().max(initial=0) < 2**61:
             rows = rows._replace(values=rows.values.astype(np.int64))
         class_of.flags.writeable = False
-        return cls(nodes, counting, tuple(features), rows, class_of, order)
+        return cls(nodes, counting, tuple(features), rows, class_of, order, names or {})
 
     def __repr__(self) -> str:
         return (
@@ -90,11 +94,8 @@ class Profiles:
         return {node: at for at, node in enumerate(self.nodes)}
 
     def position(self, node: Hashable) -> int:
-        """The position of a node, or an error that names it."""
-        try:
-            return self.positions[node]
-        except (KeyError, TypeError):
-            raise InputError(f"there is no node {plain(node)!r}") from None
+        """The position of a node, by its id or its name."""
+        return position_of(node, self.positions, self.names)
 
     def counts(self, node: Hashable) -> dict[Feature, int]:
         """A node's profile, `{(size, property): count}`, with zeros left out."""
@@ -121,7 +122,8 @@ class Profiles:
 
     def z_set(self, node: Hashable) -> list[Hashable]:
         """The other nodes at distance 0 from a node: the paper's Z."""
-        return [at for at in self.members(self.class_of[self.position(node)]) if at != node]
+        own = self.position(node)
+        return [at for at in self.members(self.class_of[own]) if at != self.nodes[own]]
 
     def class_distances(self, classes: Any = None, others: Any = None) -> np.ndarray:
         """Exact distances from `classes` (by default all) to `others` (by default the same).
@@ -144,7 +146,10 @@ class Profiles:
         """The subspace of some nodes: their profiles stay as they are."""
         kept = list(dict.fromkeys(map(self.position, nodes)))
         ids = tuple(self.nodes[at] for at in kept)
-        return self.from_rows(ids, self.counting, self.features, self.rows, self.class_of[kept])
+        names = {node: self.names[node] for node in ids if node in self.names}
+        return self.from_rows(
+            ids, self.counting, self.features, self.rows, self.class_of[kept], None, names
+        )
 
     def to_matrix(self) -> sparse.csr_array | np.ndarray:
         """The counts, nodes by `features`: sparse int64, or dense Python integers past that."""
@@ -171,9 +176,9 @@ class Profiles:
         """The classes, ready for JSON. Integers past 2^53 are decimal strings."""
         classes = [
             {
-                "nodes": [json_value(node) for node in self.members(index)],
+                "nodes": [jsonable(node) for node in self.members(index)],
                 "counts": [
-                    {"size": size, "property": json_value(value), "count": json_value(count)}
+                    {"size": size, "property": jsonable(value), "count": jsonable(count)}
                     for (size, value), count in self.class_counts(index).items()
                 ],
             }
@@ -181,7 +186,7 @@ class Profiles:
         ]
         result = {"counting": self.counting, "classes": classes}
         if distances:
-            result["distances"] = [[*map(json_value, row)] for row in self.class_distances()]
+            result["distances"] = [[*map(jsonable, row)] for row in self.class_distances()]
         return result
 
     @cached_property
@@ -199,21 +204,6 @@ class Profiles:
         for index in indices[(indices < 0) | (indices >= self.n_classes)][:1]:
             raise InputError(f"there is no class {index}: there are {self.n_classes}, from 0")
         return self.rows.take(indices)
-
-
-def id_index(ids: Iterable[Hashable], name: str | None = None) -> pd.Index:
-    """Ids as an index that keeps each as it is: no tuple is split, no integer made a float."""
-    values = list(ids)
-    uniform = len(set(map(type, values))) == 1
-    return pd.Index(values, dtype=None if uniform else object, name=name, tupleize_cols=False)
-
-
-def json_value(value: Any) -> Any:
-    """A value that every JSON reader takes unrounded: otherwise, its text."""
-    value = plain(value)
-    if isinstance(value, int | float):
-        return value if abs(value) <= 2**53 else str(value)
-    return value if value is None else str(value)
 
 
 def _check_cells(rows: int, columns: int) -> None:

@@ -2,19 +2,17 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from hedgerow.core.distinct import row_hashes
-from hedgerow.errors import InputError, LimitError
-from hedgerow.metric.counting import as_profiles
+from hedgerow.core.ids import id_index, with_names
+from hedgerow.errors import InputError
 from hedgerow.metric.features import Binned, SizeBins, amount_in_words, binned
 from hedgerow.metric.hierarchy import splits
-from hedgerow.metric.profile import Profiles, id_index
+from hedgerow.metric.profile import Profiles
 
 MOST_BY_DEFAULT = 8
 LEAST_GAIN = 0.02
@@ -55,8 +53,9 @@ class Roles:
         return len(self.descriptions)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row a node: `node`, `class`, `role`."""
-        return self.profiles.to_frame().assign(role=self.role_of)
+        """One row a node: `node`, `class`, `role` and, if nodes have names, `name`."""
+        space = self.profiles
+        return with_names(space.to_frame().assign(role=self.role_of), space.nodes, space.names)
 
     def summary(self) -> pd.DataFrame:
         """One row a role: `nodes`, `classes`, `example`, `description`."""
@@ -66,27 +65,8 @@ class Roles:
         )
 
 
-def roles(
-    P: Any,
-    n_roles: int | None = None,
-    transform: str = "balanced",
-    size_bins: SizeBins = "doubling",
-) -> Roles:
-    """Cut a few roles from a hierarchy over the profiles. A class is never split.
-
-    Args:
-        P: Profiles, or a hypergraph.
-        n_roles: How many; fewer come back if fewer transformed profiles differ. By default up to
-            8, for as long as one more explains 2% of the variance.
-        transform: "share" compares the mix of a node's hyperedges, "log" and "raw" their counts,
-            and "balanced" gives the mix and the log of the total equal weight.
-        size_bins: "doubling" for 1, 2, 3-4, 5-8 and so on; "exact"; or the bins' upper ends.
-    """
-    if n_roles is not None and (not isinstance(n_roles, Integral) or n_roles < 1):
-        raise InputError(f"the number of roles must be an integer of at least 1, not {n_roles!r}")
-    if n_roles is not None and n_roles > MAX_ROLES:
-        raise LimitError(f"there can be at most {MAX_ROLES:,} roles, not {n_roles:,}")
-    space = as_profiles(P)
+def find_roles(space: Profiles, n_roles: int | None, transform: str, size_bins: SizeBins) -> Roles:
+    """Cut a few roles from a hierarchy over the profiles."""
     if not space.n_classes:
         raise InputError("the hypergraph has no nodes")
     # Classes in an order set by their counts, so that not even the ids decide a tie.

@@ -1,44 +1,18 @@
 """The nodes whose profiles are most like a given node's, and why."""
 
-from collections.abc import Hashable
-from numbers import Integral
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from hedgerow.errors import InputError
-from hedgerow.metric.counting import as_profiles
+from hedgerow.core.ids import id_index
 from hedgerow.metric.features import Binned, SizeBins, amount_in_words, binned
-from hedgerow.metric.profile import id_index
+from hedgerow.metric.profile import Profiles
 
 
-def similar(
-    P: Any,
-    node: Hashable,
-    count: int = 10,
-    transform: str = "share",
-    size_bins: SizeBins = "doubling",
+def nearest_profiles(
+    space: Profiles, position: int, count: int, transform: str, size_bins: SizeBins
 ) -> pd.DataFrame:
-    """The nodes nearest to one, by L1 distance between transformed profiles.
-
-    Args:
-        P: A hypergraph, which is counted by "incident", or profiles, which are used as they are.
-            A node's own hyperedges say more about it than its whole neighbourhood does.
-        node: The node to match.
-        count: How many to return.
-        transform, size_bins: As in `roles`. "raw" ignores the bins, and gives the exact metric.
-
-    Returns:
-        Columns `node`, `distance` and `why`, nearest first. Ties go to the closer total, then to
-        the smaller id. `why` gives the most shared counts, the found node's and then the given
-        node's. The options are in `attrs`.
-    """
-    if not isinstance(count, Integral) or count < 1:
-        raise InputError(f"count must be an integer of at least 1, not {count!r}")
-    space = as_profiles(P, "incident")
-    position = space.position(node)
+    """The nodes nearest to the one at a position: `node`, `distance` and `why`."""
     own = space.class_of[position]
     size_bins = "exact" if transform == "raw" else size_bins
     features = binned(space, size_bins)
@@ -62,6 +36,8 @@ def similar(
             "why": [reasons[at] for at in classes[best]],
         }
     )
+    if space.names:
+        frame.insert(1, "name", [space.names.get(node) for node in frame["node"]])
     frame.attrs = {"counting": space.counting, "transform": transform, "size_bins": size_bins}
     return frame
 

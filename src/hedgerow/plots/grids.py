@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
-from hedgerow.metric import Roles
+from hedgerow.metric.role import Roles
 from hedgerow.plots.style import COLOURS, axes, say, text
 
 MOST_ROWS, MOST_COLUMNS = 12, 10

@@ -12,8 +12,9 @@ from scipy.spatial import ConvexHull
 
 from hedgerow.clustering.layout import layout
 from hedgerow.core.congruence import CongruenceHypergraph
+from hedgerow.core.sites import Sites
+from hedgerow.dataset import as_dataset
 from hedgerow.errors import LimitError
-from hedgerow.metric.counting import any_hypergraph
 from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say, text
 
 MAX_DRAWN = 200
@@ -23,12 +24,22 @@ _HALO: Any = [patheffects.withStroke(linewidth=3, foreground="white")]
 
 def edge_sizes(H: Any, ax: Axes | None = None) -> Axes:
     """How many hyperedges there are of each size."""
-    return _tally(any_hypergraph(H).size_counts(), axes(ax), "nodes in the hyperedge", "hyperedges")
+    return _tally(
+        as_dataset(H, tables=False).hypergraph.size_counts(),
+        axes(ax),
+        "nodes in the hyperedge",
+        "hyperedges",
+    )
 
 
 def degrees(H: Any, ax: Axes | None = None) -> Axes:
     """How many nodes lie in each number of hyperedges."""
-    return _tally(any_hypergraph(H).degree_counts(), axes(ax), "hyperedges of the node", "nodes")
+    return _tally(
+        as_dataset(H, tables=False).hypergraph.degree_counts(),
+        axes(ax),
+        "hyperedges of the node",
+        "nodes",
+    )
 
 
 def _tally(counts: dict[int, int], ax: Axes, across: str, up: str) -> Axes:
@@ -62,12 +73,12 @@ def _tally(counts: dict[int, int], ax: Axes, across: str, up: str) -> Axes:
 
 def hypergraph(H: Any, ax: Axes | None = None, seed: int = 0) -> Axes:
     """A drawing of up to 200 nodes and hyperedges, with an outline around each hyperedge."""
-    graph = any_hypergraph(H)
+    graph = as_dataset(H, tables=False).hypergraph
     if isinstance(graph, CongruenceHypergraph):
         graph = graph.to_hypergraph(MAX_DRAWN)
     if max(len(graph.nodes), len(graph.edges)) > MAX_DRAWN:
         raise LimitError(f"only up to {MAX_DRAWN} nodes and {MAX_DRAWN} hyperedges can be drawn")
-    ax, places = axes(ax), layout(graph, seed=seed)
+    ax, places = axes(ax), layout(Sites.of(graph), seed=seed)
     alone = np.isnan(places[:, 0])
     places[alone] = np.column_stack([np.linspace(0, 1, alone.sum()), np.full(alone.sum(), -0.2)])
     turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)

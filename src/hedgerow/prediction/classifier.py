@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from hedgerow.errors import InputError
+from hedgerow.core.checks import check_choice, check_count
 from hedgerow.metric.rows import Rows, offsets_of
-from hedgerow.prediction.knn import check_k, vote_shares
+from hedgerow.prediction.knn import MAX_K, vote_shares
 from hedgerow.prediction.known import number_labels, winners
 
 
@@ -39,9 +39,8 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> "ProfileClassifier":
         """Remember the distinct rows and their labels."""
-        check_k(self.k)
-        if self.method not in ("knn_all", "knn_one"):
-            raise InputError(f"method must be 'knn_all' or 'knn_one', not {self.method!r}")
+        check_count("k", self.k, 1, MAX_K)
+        check_choice("method", self.method, ("knn_all", "knn_one"))
         checked, y = validate_data(self, X, y, accept_sparse="csr")
         check_classification_targets(y)
         self.rows_, row_of = self._distinct(X, checked)

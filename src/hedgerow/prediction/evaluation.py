@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hedgerow.core.checks import check_count
 from hedgerow.errors import InputError
 from hedgerow.parallel import report_progress
 from hedgerow.prediction.known import winners
@@ -53,8 +53,7 @@ def evaluate(
     """
     if not 0 < hidden < 1:
         raise InputError(f"hidden must lie between 0 and 1, not {hidden!r}")
-    if not isinstance(repeats, Integral) or repeats < 1:
-        raise InputError(f"repeats must be an integer of at least 1, not {repeats!r}")
+    check_count("repeats", repeats)
     task = as_task(H, labels, k, counting, seed)
     methods = [methods] if isinstance(methods, str) else list(methods)
     for method in methods:

@@ -1,23 +1,12 @@
 """The paper's votes, kNN_all and kNN_1, among the k smallest distinct distances."""
 
-from numbers import Integral
-
 import numpy as np
 from scipy import sparse
 
-from hedgerow.errors import InputError, LimitError
 from hedgerow.metric.distances import nearest_shells
 from hedgerow.metric.rows import Rows
 
 MAX_K = 1000
-
-
-def check_k(k: int) -> None:
-    """Refuse a k that cannot be used."""
-    if not isinstance(k, Integral) or k < 1:
-        raise InputError(f"k must be an integer of at least 1, not {k!r}")
-    if k > MAX_K:
-        raise LimitError(f"k can be at most {MAX_K:,}, not {k:,}")
 
 
 def vote_shares(

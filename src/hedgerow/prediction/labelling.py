@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.metric.profile import id_index
+from hedgerow.core.ids import id_index, with_names
 from hedgerow.prediction.known import winners
 from hedgerow.prediction.selection import cross_validate, resolve, verdict
 from hedgerow.prediction.task import Task, as_task
@@ -116,6 +116,7 @@ def _labelled(task: Task, method: str) -> pd.DataFrame:
         shares = task.shares([method], task.known, sites)[method]
         codes, confidence = winners(shares)[site_of], shares.max(axis=1)[site_of]
     frame = pd.DataFrame({"label": id_index(task.names)[codes], "confidence": confidence})
-    frame.index = id_index((task.nodes[at] for at in task.unknown.tolist()), "node")
+    frame.index = id_index((task.data.nodes[at] for at in task.unknown.tolist()), "node")
+    frame = with_names(frame, frame.index, task.data.names)
     frame.attrs = {"method": method, "k": task.k, "counting": task.counting, "seed": task.seed}
     return frame

@@ -1,7 +1,7 @@
 """Multinomial logistic regression with a unit ridge penalty.
 
 It is not scikit-learn's, which warns and fails on the tiny, one-label training sets that
-cross-validation can make, and takes a second to import.
+cross-validation can make, and takes 0.6 s to import.
 """
 
 import numpy as np

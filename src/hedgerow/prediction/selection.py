@@ -90,7 +90,7 @@ def verdict(scores: Scores, task: Task) -> tuple[str, str]:
             f"As far as the known labels show, they follow neither groups nor roles: {figures}. "
             "Do not rely on the predictions."
         )
-    if "columns" in task.tried:
+    if task.data.kind == "table":
         return "groups", f"The labels follow groups of similar rows: {figures}."
     # Label profiles can learn groups too, so propagation need only come close to them.
     if scores.beats_baseline("propagation") and (

@@ -1,6 +1,1 @@
-"""The whole analysis of one input, and its HTML report."""
-
-from hedgerow.report.analysis import Analysis
-from hedgerow.report.pipeline import analyze
-
-__all__ = ["Analysis", "analyze"]
+"""An analysis in words, as JSON and as a page. Nothing is computed here."""

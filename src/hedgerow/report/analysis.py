@@ -1,71 +1,22 @@
-"""The results of `analyze`, and their views."""
+"""`analyze`, and the views of its results."""
 
 import html
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Hashable
+from dataclasses import asdict
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from hedgerow.clustering import Clustering
-from hedgerow.clustering.scores import Scores
-from hedgerow.core.congruence import CongruenceHypergraph
-from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.core.table import Table
-from hedgerow.io import atomic_write
-from hedgerow.metric import Profiles, Roles
-from hedgerow.metric.profile import json_value
-from hedgerow.prediction import Prediction
+from hedgerow.analysis import Results, run_tasks
+from hedgerow.core.json_values import jsonable
+from hedgerow.dataset import as_dataset
+from hedgerow.io.output import atomic_write
 from hedgerow.report.findings import findings, reading
-from hedgerow.topology import Barcode
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Analysis:
-    """Everything found in one input. A part that does not apply is None; `left_out` says why.
-
-    Attributes:
-        name: What the report calls the input.
-        table: The input, if it was a table.
-        hypergraph: The input, or the hypergraph built from the table.
-        nodes: By node: class and role and, where there are any, label, name, cluster, confidence,
-            and x and y on the map.
-        clustering: The clusters, with their notes and their trust.
-        clusters: By cluster: nodes, confidence, stability, description.
-        traits: For a table, the columns that set each cluster apart.
-        scores: The clusters against the labels.
-        roles: The roles, and through `profiles` the classes.
-        class_distances: Exact distances between the classes or, of over 64, a sample.
-        barcode: The barcode of the metric.
-        prediction: Scores of label prediction, and labels for the nodes that lack one.
-        left_out: The reason for each missing part.
-        parameters: The settings and the seed.
-        versions: Of hedgerow and the libraries beneath it.
-        command: What repeats the run.
-    """
-
-    name: str
-    table: Table | None
-    hypergraph: Hypergraph | CongruenceHypergraph
-    nodes: pd.DataFrame
-    clustering: Clustering | None
-    clusters: pd.DataFrame | None
-    traits: pd.DataFrame | None
-    scores: Scores | None
-    roles: Roles
-    class_distances: pd.DataFrame
-    barcode: Barcode | None
-    prediction: Prediction | None
-    left_out: Mapping[str, str]
-    parameters: Mapping[str, Any]
-    versions: Mapping[str, str]
-    command: str
-
-    @property
-    def profiles(self) -> Profiles:
-        return self.roles.profiles
+class Analysis(Results):
+    """Everything found in one input, with its views. `Results` has the fields."""
 
     @property
     def findings(self) -> list[str]:
@@ -74,20 +25,6 @@ class Analysis:
 
     def __repr__(self) -> str:
         return "\n".join([f"Analysis of {self.name}", *(f"- {line}" for line in self.findings)])
-
-    def to_frame(self) -> pd.DataFrame:
-        """A copy of `nodes`."""
-        return self.nodes.copy()
-
-    def clusters_against(self, column: str) -> pd.DataFrame | None:
-        """How many nodes of each cluster have each "label", or each "role"."""
-        if self.clustering is None or column not in self.nodes:
-            return None
-        rows = self.nodes.loc[self.nodes["cluster"] >= 0, ["cluster", column]].dropna()
-        values = rows[column] if column == "role" else rows[column].map(str)
-        return pd.crosstab(
-            rows["cluster"].to_numpy(), values.to_numpy(), rownames=["cluster"], colnames=[column]
-        )
 
     def to_dict(self) -> dict[str, Any]:
         """The results as JSON data. Integers past 2^53 are decimal strings."""
@@ -113,7 +50,7 @@ class Analysis:
             "versions": self.versions,
             "command": self.command,
         }
-        return dict(_jsonable(result))
+        return dict(jsonable(result))
 
     def to_json(self, path: str | PathLike[str] | None = None) -> str:
         """`to_dict` as text, which is also written to `path` if one is given."""
@@ -131,18 +68,51 @@ class Analysis:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
+def analyze(
+    X: Any,
+    n_clusters: int | None = None,
+    labels: Any = None,
+    *,
+    method: str = "auto",
+    n_roles: int | None = None,
+    counting: str = "contained",
+    properties: Hashable | None = None,
+    max_dimension: int = 1,
+    seed: int = 0,
+    name: str | None = None,
+    command: str | None = None,
+    **construction: Any,
+) -> Analysis:
+    """Clusters, roles, the barcode and, with labels, prediction scores.
+
+    Args:
+        X: A table, a hypergraph, or the path of either.
+        n_clusters: As for `cluster`, and so are method, seed and the construction options.
+        labels: Known labels, never used as a feature: the name of a column or node attribute, a
+            mapping from node to label, or one value for each node.
+        n_roles: As for `roles`.
+        counting: As for `profiles`.
+        properties: The column, or hyperedge attribute, that gives hyperedges their properties.
+        max_dimension: As for `barcode`.
+        name: What the report calls the input.
+        command: What the report says will repeat the run.
+    """
+    parameters: dict[str, Any] = {"n_clusters": n_clusters, "method": method, "n_roles": n_roles}
+    parameters |= {"counting": counting, "properties": properties, "max_dimension": max_dimension}
+    parameters |= {**construction, "seed": seed}
+    data = as_dataset(X, labels, properties, **construction)
+    kind = "a table" if data.kind == "table" else "a hypergraph"
+    name = name or (Path(X).name if isinstance(X, str | PathLike) else kind)
+    words = [f"labels={labels!r}" if isinstance(labels, str) else "labels=labels"] * bool(
+        data.labels
+    )
+    words += [f"{key}={value!r}" for key, value in parameters.items() if value is not None]
+    command = command or f"hedgerow.analyze(data, {', '.join(words)})"
+    return Analysis(**vars(run_tasks(data, parameters, name, command)))
+
+
 def _saved(content: str, path: str | PathLike[str] | None) -> str:
     if path is not None:
         with atomic_write(path) as stream:
             stream.write(content)
     return content
-
-
-def _jsonable(value: Any) -> Any:
-    if isinstance(value, pd.DataFrame):
-        value = value.reset_index().to_dict("records")
-    if isinstance(value, Mapping):
-        return {str(key): _jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_jsonable(item) for item in value]
-    return None if pd.isna(value) else json_value(value)

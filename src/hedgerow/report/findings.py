@@ -1,20 +1,18 @@
 """Results in plain words, for the report and for the command's summary."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from hedgerow.clustering import Clustering
+from hedgerow.analysis import Results
+from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.scores import Scores
+from hedgerow.columns.table import Table
 from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.core.table import Table
-from hedgerow.io.names import counted, few
-from hedgerow.metric import Roles
+from hedgerow.core.words import counted, few
+from hedgerow.metric.role import Roles
 from hedgerow.topology import Barcode
-
-if TYPE_CHECKING:
-    from hedgerow.report.analysis import Analysis
 
 _USES = {
     "id": "Id",
@@ -105,7 +103,7 @@ def on_barcode(bars: Barcode) -> list[str]:
     return lines
 
 
-def findings(analysis: "Analysis") -> list[str]:
+def findings(analysis: Results) -> list[str]:
     """The main results."""
     noun, lines = "node" if analysis.table is None else "row", []
     if analysis.clustering is not None and analysis.clusters is not None:

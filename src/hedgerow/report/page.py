@@ -12,11 +12,11 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hedgerow import plots
-from hedgerow.io.names import counted
+from hedgerow.analysis import Results
+from hedgerow.core.words import counted
 from hedgerow.parallel import report_progress
 from hedgerow.plots.style import COLOURS, GREY, save
-from hedgerow.report.analysis import Analysis
-from hedgerow.report.findings import on_barcode, on_scores, reading
+from hedgerow.report.findings import findings, on_barcode, on_scores, reading
 
 MAP_BYTES = 6_000_000
 MAP_NODES = 100_000
@@ -24,7 +24,7 @@ MOST_CLUSTERS = 20
 LONGEST_TEXT = 120
 
 
-def render(analysis: Analysis) -> str:
+def render(analysis: Results) -> str:
     """The page. Everything in it is escaped, and nothing in it is fetched."""
     environment = Environment(
         loader=PackageLoader("hedgerow.report"),
@@ -36,6 +36,7 @@ def render(analysis: Analysis) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.get_template("report.html").render(
         a=analysis,
+        findings=findings(analysis),
         noun="node" if analysis.table is None else "row",
         reading=reading(analysis.table or analysis.hypergraph),
         figures=_figures(analysis),
@@ -48,7 +49,7 @@ def render(analysis: Analysis) -> str:
     )
 
 
-def _figures(analysis: Analysis) -> dict[str, str]:
+def _figures(analysis: Results) -> dict[str, str]:
     subjects: dict[str, tuple[Callable[..., Any], Any]] = {
         "sizes": (plots.edge_sizes, analysis.hypergraph),
         "degrees": (plots.degrees, analysis.hypergraph),

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from hedgerow.core.json_values import jsonable
 from hedgerow.errors import InputError
-from hedgerow.metric.profile import json_value
 
 Bar = tuple[float, float]
 
@@ -68,11 +68,11 @@ class Barcode:
         """The barcode, ready for JSON. No death is null; ends past 2^53 are decimal strings."""
         return {
             "bars": [
-                [[None if end == math.inf else json_value(end) for end in bar] for bar in bars]
+                [[None if end == math.inf else jsonable(end) for end in bar] for bar in bars]
                 for bars in self.bars
             ],
             "classes": self.n_classes,
-            "cutoff": json_value(self.cutoff),
-            "landmarks": self.landmarks and [json_value(node) for node in self.landmarks],
-            "error_bound": json_value(self.error_bound),
+            "cutoff": jsonable(self.cutoff),
+            "landmarks": self.landmarks and [jsonable(node) for node in self.landmarks],
+            "error_bound": jsonable(self.error_bound),
         }

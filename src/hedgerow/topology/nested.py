@@ -2,15 +2,18 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hedgerow.core.checks import check_choice
 from hedgerow.core.ids import id_order
+from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError
-from hedgerow.metric.counting import any_hypergraph, as_profiles, profiles, subhypergraph
+from hedgerow.metric.counting import among, count_profiles
 from hedgerow.topology.bars import Barcode
 from hedgerow.topology.rips import barcode
 
@@ -72,16 +75,15 @@ def nested_barcodes(
         counting: As in `profiles`.
         max_dimension, cutoff, landmarks: As in `barcode`.
     """
+    check_choice("mode", mode, ("subhypergraph", "subspace"))
+    data = as_dataset(H, tables=False)
+    node_sets = _node_sets(data.nodes, sets)
     if mode == "subspace":
-        whole = as_profiles(H, counting)
-        node_sets, counting = _node_sets(whole.nodes, sets), whole.counting
-        spaces = (whole.restrict(nodes) for nodes in node_sets)
-    elif mode == "subhypergraph":
-        graph = any_hypergraph(H)
-        node_sets = _node_sets(graph.nodes, sets)
-        spaces = (profiles(subhypergraph(graph, nodes), counting) for nodes in node_sets)
+        whole = data.profiles(counting)
+        counting, spaces = whole.counting, map(whole.restrict, node_sets)
     else:
-        raise InputError(f"mode must be 'subhypergraph' or 'subspace', not {mode!r}")
+        parts = (among(data.hypergraph, list(map(data.position, nodes))) for nodes in node_sets)
+        spaces = map(partial(count_profiles, counting=counting), parts)
     barcodes = tuple(barcode(space, max_dimension, cutoff, landmarks) for space in spaces)
     return NestedBarcodes(tuple(map(len, node_sets)), barcodes, mode, counting)
 

@@ -6,14 +6,15 @@ back. It ends the process when a simplex index overflows, so sizes are checked f
 
 import math
 from bisect import bisect_right
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from hedgerow.core.checks import check_count
 from hedgerow.core.ids import plain
+from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError, LimitError
-from hedgerow.metric.counting import as_profiles
 from hedgerow.metric.distances import spanning_lengths
 from hedgerow.metric.profile import Profiles
 from hedgerow.parallel import report_progress
@@ -45,9 +46,9 @@ def barcode(
     [(0, 1), (0, 2), (0, inf)]
     """
     cutoff = _checked_options(max_dimension, cutoff)
-    if landmarks is not None and (not isinstance(landmarks, Integral) or landmarks < 1):
-        raise InputError(f"landmarks must be an integer of at least 1, not {landmarks!r}")
-    space = as_profiles(P)
+    if landmarks is not None:
+        check_count("landmarks", landmarks)
+    space = as_dataset(P, tables=False).profiles()
     count = space.n_classes
     whole, fewer = DEFAULT_POINTS.get(max_dimension, (count, count))
     points = min(count, landmarks or (count if count <= whole else fewer))
@@ -94,10 +95,7 @@ def barcode_of_distances(
 
 
 def _checked_options(max_dimension: int, cutoff: float | None) -> float | None:
-    if not isinstance(max_dimension, Integral) or max_dimension < 0:
-        raise InputError(f"the dimension must be an integer of at least 0, not {max_dimension!r}")
-    if max_dimension > MAX_DIMENSION:
-        raise LimitError(f"the dimension can be at most {MAX_DIMENSION}, not {max_dimension}")
+    check_count("the dimension", max_dimension, 0, MAX_DIMENSION)
     if cutoff is not None and not (isinstance(cutoff, Real) and cutoff >= 0):
         raise InputError(f"the cut-off must be a number of at least 0, not {cutoff!r}")
     return None if cutoff == math.inf else plain(cutoff)

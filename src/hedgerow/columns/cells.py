@@ -1,0 +1,145 @@
+"""A column of typed-in cells, held as its distinct values so that each is looked at once."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.core.ids import plain, whole
+from hedgerow.errors import InputError
+
+# Missing in any column.
+UNKNOWN = frozenset(["", "?"])
+# Missing among numbers and dates only: in a column of text, NA may be Namibia.
+MISSING = UNKNOWN | {
+    spelling
+    for word in (
+        *("NA", "N/A", "n.a.", "NaN", "-NaN", "NaT", "Null", "None", "<NA>", "Missing", "\\N"),
+        *(".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"),
+        *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    )
+    for spelling in (word, word.lower(), word.upper())
+}
+
+FLAGS = {"true": "1", "false": "0"}
+
+# An integer that prints as it was typed: not 007, +7 or 7.0.
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_SIGNED_NUMBER = re.compile(r"[+-](?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+def escaped(text: str) -> str:
+    """Text that a spreadsheet would run as a formula, behind an apostrophe."""
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
+def unescaped(text: str) -> str:
+    """A cell of a file without padding or the apostrophe of `escaped`, its accents composed."""
+    text = unicodedata.normalize("NFC", text.strip())
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+def typed_ids(words: Sequence[Any]) -> list[Any]:
+    """Ids from a text file: integers if every one is an integer as it stands, or else text."""
+    texts = [str(whole(word)) for word in words]
+    return list(map(int, texts)) if all(map(_INTEGER.fullmatch, texts)) else texts
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a table came from, for messages: its name, and what a row is called there."""
+
+    name: str = "the table"
+    row: Callable[[int], str] = "row {}".format
+
+    def cell(self, row: int, column: Hashable) -> str:
+        """The file, row and column of a cell."""
+        return f"{self.name}, {self.row(int(row))}, column {column!r}"
+
+
+class Cells:
+    """A column as it came. Row r holds `values[codes[r]]`: a number, or text without padding.
+
+    Attributes:
+        separator: That of the text file that the cells are from, if they are from one.
+        plain: By decimal mark, what `numbers.plain_numbers` has found.
+    """
+
+    def __init__(self, column: pd.Series, place: Place, separator: str = "") -> None:
+        self.column, self.name, self.place, self.separator = column, column.name, place, separator
+        self.is_text = isinstance(column.dtype, pd.StringDtype)
+        self.plain: dict[str, np.ndarray | None] = {}
+
+    @property
+    def values(self) -> list[Any]:
+        return self._distinct[0]
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self._distinct[1]
+
+    @cached_property
+    def _distinct(self) -> tuple[list[Any], np.ndarray]:
+        column, clean = self.column, unescaped if self.separator else str.strip
+        try:
+            as_stored = self.is_text or column.dtype.kind in "iufb"
+            codes, distinct = pd.factorize(column if as_stored else column.to_numpy(object))
+        except TypeError:
+            raise InputError(
+                f"{self.place.name}, column {self.name!r} holds lists or other objects, "
+                "not single values; leave it out with --ignore"
+            ) from None
+        values = [clean(one) if type(one) is str else _cell(one) for one in distinct.tolist()]
+        if (codes < 0).any():
+            codes[codes < 0] = len(values)
+            values.append("")
+        return values, codes
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """Which values would not be missing among numbers."""
+        return np.array([value not in MISSING for value in self.values], bool)
+
+    def mostly(self, test: Callable[[Any], Any]) -> bool:
+        """Whether at least half of the cells that are not missing pass a test."""
+        rows = self.codes[self.present[self.codes]]
+        # A look at a few rows spares a column of a million names a million tests.
+        for codes, share in ((rows[:: len(rows) // 200 + 1], 0.1), (rows, 0.5)):
+            counts = np.bincount(codes)
+            passed = sum(counts[code] for code in np.flatnonzero(counts) if test(self.values[code]))
+            if passed < share * len(codes):
+                return False
+        return len(rows) > 0
+
+    def text(self) -> Any:
+        """The column as text, NaN where blank."""
+        distinct = pd.Series(
+            [np.nan if value == "" else str(whole(value)) for value in self.values]
+        )
+        return distinct.array.take(self.codes)
+
+    def refuse(self, code: int, problem: str) -> NoReturn:
+        """Raise an error about the first cell that holds `values[code]`."""
+        row = int(np.argmax(self.codes == code))
+        raise InputError(f"{self.place.cell(row, self.name)}: {self.values[code]!r:.80} {problem}")
+
+
+def _cell(value: Any) -> Any:
+    value = plain(value) if not isinstance(value, np.datetime64) else pd.Timestamp(value)
+    if isinstance(value, bool):
+        return str(value)
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, Decimal):
+        return float(value)
+    if isinstance(value, timedelta):
+        return value / timedelta(days=1)
+    return value.isoformat() if isinstance(value, date | time) else str(value).strip()

@@ -1,0 +1,78 @@
+"""How a column's cells are spelled: found once from a whole table, then used on any rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hedgerow.columns.categories import read_categories
+from hedgerow.columns.cells import UNKNOWN, Cells
+from hedgerow.columns.dates import as_days, date_order, is_date, is_time, read_dates
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.numbers import evidence, holds_numbers, plain_numbers, read_numbers
+from hedgerow.parallel import map_blocks
+
+LONG = 20_000  # Rows from which a column is worth a thread.
+
+
+@dataclass(frozen=True)
+class Form:
+    """What it takes to read one column's cells.
+
+    Attributes:
+        kind: "number", "date" or "category".
+        decimal: The decimal mark, or None if nothing showed it.
+        unit: The percent or currency sign of the numbers.
+        date_order: "dmy", "mdy" or "ymd", or None if nothing showed it.
+        levels: The categories, the commonest first.
+        keep_case: Whether letter case tells categories apart.
+    """
+
+    kind: str = "number"
+    decimal: str | None = None
+    unit: str = ""
+    date_order: str | None = None
+    levels: tuple[Any, ...] = ()
+    keep_case: bool = False
+
+    def read(self, cells: Cells) -> Any:
+        """Numbers, days or categories. Each cell is read by itself, whatever the others hold."""
+        if self.kind == "category":
+            return read_categories(cells, self.levels, self.keep_case)
+        if is_time(cells.column.dtype):
+            return as_days(cells.column)
+        if cells.column.dtype.kind in "iufb":
+            return cells.column.to_numpy(np.float64, na_value=np.nan)
+        if self.kind == "date":
+            return read_dates(cells, self.date_order)
+        return read_numbers(cells, self.decimal, self.unit)
+
+
+def find_forms(columns: Mapping[int, Cells], grid: Grid) -> dict[int, Form]:
+    """The form of each column that holds numbers or dates.
+
+    The decimal mark is the user's, or else the column's own, or else that of the other columns.
+    """
+    if len(grid.frame) >= LONG:
+        list(map_blocks(plain_numbers, [(cells,) for cells in columns.values()]))
+    forms, numeric = {}, {}
+    for at, cells in columns.items():
+        if is_time(cells.column.dtype):
+            forms[at] = Form("date", date_order=grid.date_order)
+        elif holds_numbers(cells):
+            numeric[at] = evidence(cells)
+        elif not cells.present.any() and len(set(cells.values) - UNKNOWN) < 2:
+            forms[at] = Form()  # But NA beside None, and nothing else, are two labels.
+        elif cells.mostly(is_date):
+            forms[at] = Form("date", date_order=grid.date_order or date_order(cells))
+    shown = {mark for marks, _ in numeric.values() for mark in marks} - {".,"}
+    for at, (marks, unit) in numeric.items():
+        own = max(".,", key=marks.__getitem__) if marks.keys() - {".,"} else None
+        decimal = grid.decimal or own or (min(shown) if len(shown) == 1 else None)
+        if marks and not decimal:
+            if shown or grid.separator == ";" or plain_numbers(columns[at]) is None:
+                read_numbers(columns[at], None, unit, trusting=not shown)  # It may refuse.
+            decimal = "."
+        forms[at] = Form("number", decimal, unit)
+    return forms

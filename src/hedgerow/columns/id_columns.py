@@ -1,0 +1,76 @@
+"""Columns that name the rows."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.columns.categories import category_key
+from hedgerow.columns.cells import UNKNOWN, Cells, typed_ids
+from hedgerow.columns.numbers import plain_numbers
+from hedgerow.core.ids import plain, whole
+from hedgerow.errors import InputError
+
+_UNNAMED = re.compile(r"|Unnamed: \d+|index|__index_level_0__")
+_ENDS_IN_ID = re.compile(r".*(?:[ _.-](?i:id)|[a-z]I[dD])")
+
+
+def is_named_id(name: Hashable) -> bool:
+    """Whether a column is called `id`, in any case."""
+    return isinstance(name, str) and name.strip().lower() == "id"
+
+
+def is_unnamed(name: Hashable) -> bool:
+    """Whether this is what pandas, Polars or R call an index that they have saved."""
+    return isinstance(name, str) and bool(_UNNAMED.fullmatch(name.strip()))
+
+
+def suggests_id(name: Hashable, position: int) -> bool:
+    """Whether a column's name says that it identifies rows: `id`, `MouseID`, a saved index."""
+    return isinstance(name, str) and (
+        is_named_id(name)
+        or (position == 0 and is_unnamed(name))
+        or bool(_ENDS_IN_ID.fullmatch(name.strip()))
+    )
+
+
+def read_ids(cells: Cells, typed: bool) -> pd.Index:
+    """A column as ids, NaN where blank. Untyped, they are integers if all are as they stand."""
+    column = cells.column
+    if typed and column.dtype.kind in "iu" and not column.hasnans:
+        return pd.Index(column.to_numpy(), name=cells.name)
+    if typed:
+        ids = [value.strip() if type(value) is str else whole(value) for value in column.tolist()]
+        return pd.Index(ids, name=cells.name, tupleize_cols=False)
+    if (numbers := plain_numbers(cells)) is not None and numbers.dtype.kind == "i":
+        return pd.Index(numbers, name=cells.name)
+    filled = iter(typed_ids([value for value in cells.values if value != ""]))
+    ids = [np.nan if value == "" else next(filled) for value in cells.values]
+    return pd.Index(ids, object if "" in cells.values else None, name=cells.name)[cells.codes]
+
+
+def faulty_ids(ids: pd.Index) -> np.ndarray:
+    """The rows whose ids are missing or repeated."""
+    if ids.dtype.kind in "iu" and ids.is_unique:
+        return np.empty(0, int)
+    return np.flatnonzero(ids.isna() | ids.isin([""]) | ids.duplicated())
+
+
+def checked_ids(cells: Cells, typed: bool) -> pd.Index:
+    """The ids of a column that the user has named."""
+    ids = read_ids(cells, typed)
+    for row in faulty_ids(ids):
+        value = plain(ids[row])
+        fault = "is missing" if pd.isna(value) or value == "" else f"{value!r} is used twice"
+        raise InputError(f"{cells.place.cell(row, cells.name)}: the id {fault}")
+    return ids
+
+
+def names_each_row(cells: Cells) -> bool:
+    """Whether a column of text differs in every row."""
+    if not 1 < len(cells.codes) == len(set(cells.values) - UNKNOWN):
+        return False
+    # In a short table, `red` and `Red` are more likely one colour than two ids.
+    some = cells.values[:1000]
+    return len({category_key(value) for value in some}) > 0.9 * len(some)

@@ -1,0 +1,107 @@
+"""Labels given from Python, matched to nodes and kept out of the features."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.columns.table import Table
+from hedgerow.columns.uses import as_table
+from hedgerow.core.ids import plain
+from hedgerow.errors import InputError
+
+LEAST_EVIDENCE = 20  # Labels that a column must repeat before it is taken for a copy of them.
+
+
+def labels_by_position(
+    nodes: Sequence[Hashable], labels: Any, names: Mapping[Hashable, Any] | None = None
+) -> dict[int, Hashable]:
+    """The labels that are not missing, from a mapping by id or name, or one value for each node."""
+    if isinstance(labels, Mapping | pd.Series):
+        positions = {node: at for at, node in enumerate(nodes)}
+        bearers = Counter((names or {}).values())
+        by_name = {x: positions[node] for node, x in (names or {}).items() if bearers[x] == 1}
+        known = by_name | positions
+        for node in (plain(node) for node, _ in labels.items() if node not in known):
+            fault = "several nodes have that name" if node in bearers else "no such node"
+            raise InputError(f"there is a label for {node!r}, but {fault}")
+        pairs = [(known[node], label) for node, label in labels.items()]
+    elif pd.api.types.is_list_like(labels) and len(values := list(labels)) == len(nodes):
+        pairs = list(enumerate(values))
+    else:
+        raise InputError(
+            f"labels must be a mapping from node to label, a name, or one value for each of the "
+            f"{len(nodes):,} nodes"
+        )
+    given: dict[int, Hashable] = {}
+    for at, label in pairs:
+        if pd.isna(label) is True or (isinstance(label, str) and not label):
+            continue
+        if not isinstance(label, Hashable):
+            raise InputError(f"a label must be a single value, not {label!r}")
+        if at in given and given[at] != label:
+            raise InputError(f"node {nodes[at]!r} has two labels, {given[at]!r} and {label!r}")
+        given[at] = plain(label)
+    if not given:
+        raise InputError("no node has a label: give at least one")
+    return given
+
+
+def labelled_table(X: Any, labels: Any) -> Table:
+    """A table with its `labels` set, and without any feature that merely repeats them.
+
+    `labels` is a column's name, a mapping by id, one value for each row, or a Series, which is
+    aligned on the frame's index or else on the ids.
+    """
+    if labels is None or (isinstance(labels, Hashable) and not isinstance(labels, tuple)):
+        return as_table(X, labels=labels)
+    name = labels.name if isinstance(labels, pd.Series) else None
+    is_frame = isinstance(X, pd.DataFrame)
+    own = is_frame and name is not None and name in X.columns and labels.isin(X[name]).any()
+    table = as_table(X, labels=name if own else None)
+    if is_frame and isinstance(labels, pd.Series):
+        labels = _aligned(labels, X.index, table.nodes)
+    given = labels_by_position(table.nodes, labels)
+    values = np.full(len(table.nodes), np.nan, object)
+    values[list(given)] = np.fromiter(given.values(), object, len(given))
+    if table.labels is not None:
+        name = table.labels.name
+    table = replace(table, labels=pd.Series(values, table.nodes, object, name))
+    return _without_copies(table, np.array(list(given)), values)
+
+
+def _aligned(labels: pd.Series, index: pd.Index, ids: pd.Index) -> Any:
+    if ids.name is not None and labels.index.name == ids.name:
+        return labels
+    if labels.index.equals(index):
+        return labels.tolist()
+    if not (index.is_unique and labels.index.is_unique and labels.index.isin(index).all()):
+        return labels
+    if labels.index.isin(ids).all() and not ids.equals(index):
+        raise InputError(
+            f"the labels' index could mean the frame's index or its column {ids.name!r}: use "
+            "labels.reindex(frame.index) for the one, or a dict by id for the other"
+        )
+    return labels.reindex(index).tolist()
+
+
+def _without_copies(table: Table, known: np.ndarray, values: np.ndarray) -> Table:
+    if len(known) < LEAST_EVIDENCE or len(set(values[known])) < 2:
+        return table
+    first = table.features.iloc[known[0]]
+    copies = [
+        name
+        for name, cell in first.items()
+        if cell == values[known[0]]
+        and table.features[name].iloc[known].tolist() == values[known].tolist()
+    ]
+    if not copies:
+        return table
+    uses = {**table.uses, **dict.fromkeys(copies, "a copy of the labels")}
+    others = pd.concat([table.others, table.features[copies]], axis=1)
+    features = table.features.drop(columns=copies)
+    schema = table.schema.only(features.columns)
+    return replace(table, features=features, schema=schema, others=others, uses=uses)

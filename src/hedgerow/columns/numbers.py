@@ -1,0 +1,196 @@
+"""Numbers as people write them: decimal commas, thousands marks, percent and currency signs."""
+
+import re
+import unicodedata
+from collections import Counter
+from itertools import compress, product
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hedgerow.columns.cells import FLAGS, MISSING, Cells
+
+STRAY = "correct the cell, or name the column in --categorical or --ignore"
+HEAD = 20  # Cells that are tried before a whole column is.
+
+_MONEY = r"(?:[A-Z]{0,2}\$|[¢£¥₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr\.?|zł|Kč)"
+_DRESSED = re.compile(
+    rf"(?P<open>\()? ?(?P<sign>[+-])? ?(?P<before>{_MONEY}|%)? ?(?P<inner>[+-])?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?:[eE](?P<power>[+-]?[0-9]{1,4}))?"
+    rf" ?(?P<after>{_MONEY}|%)?(?P<minus>-)? ?(?(open)\))"
+)
+_INFINITY = re.compile(r"[+-]?inf(?:inity)?", re.IGNORECASE)
+_TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}", "--'")
+
+
+# By decimal mark. Thousands come in threes, or in India in twos before the last three.
+_DIGITS = {
+    ".": re.compile(
+        r"(?:\d*|[1-9]\d{0,2}([,' ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"
+    ),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}([.' ])\d{3}(?:\1\d{3})*)(?:,\d*)?"),
+}
+_NOT_DIGITS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+
+# What Arrow reads by itself. 007 is left out: it may be a name.
+PLAIN = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:0|[1-9][0-9]*)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+    )
+    for mark in ".,"
+}
+
+
+class Spelling(NamedTuple):
+    """A number taken apart. `marks` holds the decimal marks under which its digits make sense."""
+
+    sign: str
+    digits: str
+    power: int
+    unit: str
+    marks: str
+
+    def plain(self, mark: str) -> str:
+        """The number as a program would print it."""
+        digits = self.sign + self.digits.translate(_NOT_DIGITS[mark])
+        power = self.power - 2 * (self.unit == "%")
+        return f"{digits}e{power}" if power else digits
+
+
+def spelling(text: str) -> Spelling | None:
+    """Take a number apart; None if the text is not one."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    parts = _DRESSED.fullmatch(text)
+    if parts is None:
+        return Spelling("", text, 0, "", ".,") if _INFINITY.fullmatch(text) else None
+    bracket, sign, before, inner, digits, power, after, minus = parts.groups("")
+    signs = bracket + sign + inner + minus
+    marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
+    if not marks or len(signs) > 1 or (before and after):
+        return None
+    return Spelling("" if signs in "+" else "-", digits, int(power or 0), before or after, marks)
+
+
+def is_number(value: Any) -> bool:
+    """Whether a cell is a number in any spelling."""
+    return not isinstance(value, str) or spelling(value) is not None
+
+
+def plain_numbers(cells: Cells, mark: str = ".") -> np.ndarray | None:
+    """The fast path: a column of text in which every number is as a program would print it."""
+    if mark not in cells.plain:
+        cells.plain[mark] = _cast(pa.array(cells.column.array), mark) if cells.is_text else None
+    return cells.plain[mark]
+
+
+def _cast(text: Any, mark: str) -> np.ndarray | None:
+    head = {cell.strip() for cell in text[:HEAD].to_pylist() if cell} - MISSING
+    if not all(map(PLAIN[mark].fullmatch, head)):
+        return None
+    if mark == ",":
+        if pc.any(pc.match_substring(text, ".")).as_py():
+            return None
+        text = pc.replace_substring(text, ",", ".")
+    integers = all(cell.lstrip("-").isdigit() for cell in head)
+    for tidied, kind in product((False, True), [pa.int64()] * integers + [pa.float64()]):
+        if tidied:
+            text = pc.utf8_trim_whitespace(text)
+            text = pc.if_else(pc.is_in(text, pa.array(list(MISSING))), None, text)
+        try:
+            numbers: np.ndarray = text.cast(kind).to_numpy(zero_copy_only=False)
+        except pa.ArrowInvalid:
+            continue
+        zeros = integers and pc.sum(pc.starts_with(text, "0")).as_py()
+        if zeros and zeros > np.count_nonzero(abs(numbers) < 1):
+            return None  # Some cell is like 007.
+        return numbers if text.null_count < len(text) else None
+    return None
+
+
+def exact_numbers(cells: Cells) -> np.ndarray | None:
+    """The column as numbers if that loses nothing of what was typed, as it would of 007 or 5%."""
+    if (numbers := plain_numbers(cells)) is None:
+        if not cells.present.any() or not all(
+            PLAIN["."].fullmatch(str(value)) for value in compress(cells.values, cells.present)
+        ):
+            return None
+        numbers = np.full(len(cells.values), np.nan)
+        numbers[cells.present] = [float(str(x)) for x in compress(cells.values, cells.present)]
+        numbers = numbers[cells.codes]
+    return numbers if np.nanmax(np.abs(numbers)) <= 2**53 else None
+
+
+def holds_numbers(cells: Cells) -> bool:
+    """Whether at least half of a column is numbers, and they are not codes such as 007."""
+    if any(plain_numbers(cells, mark) is not None for mark in ".,"):
+        return True
+    words = [value for value in compress(cells.values, cells.present) if isinstance(value, str)]
+    padded = all(map(str.isdigit, words)) and not all(map(PLAIN["."].fullmatch, words))
+    return not padded and cells.mostly(is_number)
+
+
+def evidence(cells: Cells) -> tuple[Counter[str], str]:
+    """How often a column's numbers fit only ".", only "," or either; and their unit.
+
+    A number without any mark counts for nothing, and so does 1.530 beside a plain 2.5.
+    """
+    for mark in ".,":
+        if (numbers := plain_numbers(cells, mark)) is not None:
+            if numbers.dtype.kind == "i":
+                return Counter(), ""
+            text = pa.array(cells.column.array)
+            telling = rf"(?:^[^1-9]*|\d{{4}})[{mark}]\d|[{mark}](?:\d\d?(?:\D|$)|\d{{4}})"
+            if any(
+                pc.any(pc.match_substring_regex(x, telling)).as_py() for x in (text[:HEAD], text)
+            ):
+                return Counter([mark]), ""
+            return Counter([".,"] * pc.any(pc.match_substring(text, mark)).as_py()), ""
+    found = _spellings(cells).values()
+    marked = (one.marks for one in found if "." in one.digits or "," in one.digits)
+    return Counter(marked), next((one.unit for one in found if one.unit), "")
+
+
+def read_numbers(cells: Cells, mark: str | None, unit: str = "", trusting: bool = True) -> Any:
+    """The value in each row. With no mark, each cell must show its own.
+
+    If `trusting`, 1.530 is a fraction unless the separator is a semicolon.
+    """
+    for each in mark or ".,":
+        numbers = None if unit == "%" else plain_numbers(cells, each)
+        if numbers is not None and (mark or numbers.dtype.kind == "i"):
+            return numbers
+    spellings, texts = _spellings(cells), []
+    for code, found in spellings.items():
+        # A bare 30 beside 25% could be 30% or 3,000%; a bare 30 beside $25 is plain.
+        if unit not in ("", found.unit) and (found.unit or (unit == "%" and found.digits != "0")):
+            cells.refuse(code, f"is not in {unit}, as other cells are; {STRAY}")
+        if mark and mark not in found.marks:
+            cells.refuse(code, f"is not a number with the decimal mark {mark!r}; {STRAY}")
+        point = "." in found.digits and (cells.separator == ";" or not trusting)
+        if (
+            not mark
+            and found.marks == ".,"
+            and (point or ("," in found.digits and cells.separator != ","))
+        ):
+            cells.refuse(
+                code,
+                f"is ambiguous: it is {found.plain('.')} with a decimal point and "
+                f"{found.plain(',')} with a decimal comma; say which with --decimal",
+            )
+        texts.append(found.plain(mark or found.marks[0]))
+    values = np.array([np.nan if isinstance(x, str) else x for x in cells.values], float)
+    values[list(spellings)] = list(map(float, texts))
+    return values[cells.codes]
+
+
+def _spellings(cells: Cells) -> dict[int, Spelling]:
+    found = {}
+    for code, value in compress(enumerate(cells.values), cells.present):
+        if isinstance(value, str):
+            found[code] = spelling(FLAGS.get(value.casefold(), value)) or cells.refuse(
+                code, f"is not a number, as most of the column is; {STRAY}"
+            )
+    return found

@@ -1,0 +1,122 @@
+"""How a table's columns are read: fitted once, then applied to any rows."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.columns.cells import Cells
+from hedgerow.columns.forms import LONG, Form
+from hedgerow.columns.grid import Grid
+from hedgerow.core.ids import plain
+from hedgerow.core.names import folded
+from hedgerow.core.words import listed
+from hedgerow.errors import InputError
+from hedgerow.parallel import map_blocks, parallel_config
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The features of a table, and what it takes to read them again.
+
+    Attributes:
+        forms: By name, in the table's order.
+        positions: Where each feature stood, needed or not, for rows that come without names.
+        width: The number of the table's columns, features or not.
+        id: The name of the column of ids, if there was one.
+    """
+
+    forms: Mapping[Hashable, Form]
+    positions: Mapping[Hashable, int]
+    width: int
+    id: Hashable | None = None
+
+    @property
+    def levels(self) -> dict[Hashable, pd.Index]:
+        """The categories of each categorical column, the commonest first."""
+        forms = self.forms.items()
+        return {name: pd.Index(x.levels, dtype=object) for name, x in forms if x.kind == "category"}
+
+    def only(self, names: Any) -> "Schema":
+        """The schema of some of the features."""
+        kept = set(names)
+        return replace(self, forms={name: x for name, x in self.forms.items() if name in kept})
+
+    def transform(self, grid: Grid) -> pd.DataFrame:
+        """The features of some rows, as float64 or categories. Nothing is guessed."""
+        return self.features(*self.read(grid, {}))
+
+    def read(self, grid: Grid, cells: Mapping[int, Cells]) -> tuple[np.ndarray, dict[int, Any]]:
+        """The numeric features, and by position the others. Some `cells` may be at hand already."""
+        frame, kinds = grid.frame, [dtype.kind for dtype in grid.frame.dtypes.tolist()]
+        told: Any = {key: x for key in ("decimal", "date_order") if (x := getattr(grid, key))}
+        numeric, typed, categories = list[int](), {}, {}
+        for slot, (at, form) in enumerate(
+            zip(self._places(grid), self.forms.values(), strict=True)
+        ):
+            if kinds[at] == "c":
+                name = frame.columns[at]
+                raise InputError(f"{grid.place.name}, column {name!r} holds complex numbers")
+            if form.kind == "category":
+                categories[slot] = form.read(cells.get(at) or grid.cells(at))
+                continue
+            if kinds[at] not in "iuf":
+                form = replace(form, **told) if told else form
+                typed[len(numeric)] = form.read(cells.get(at) or grid.cells(at))
+            numeric.append(at)
+        if numeric == list(range(len(kinds))) and not typed:
+            numbers = _floats(frame)  # An array of floats is not copied.
+        else:
+            numbers = np.empty((len(frame), len(numeric)), order="F")
+            ready = [slot for slot in range(len(numeric)) if slot not in typed]
+            numbers[:, ready] = _floats(frame.iloc[:, [numeric[slot] for slot in ready]])
+            with parallel_config(None if len(frame) >= LONG else 1):
+                list(map_blocks(np.copyto, [(numbers[:, slot], x) for slot, x in typed.items()]))
+        if np.isinf(numbers).any():
+            row, slot = np.argwhere(np.isinf(numbers))[0]
+            raise InputError(
+                f"{grid.place.cell(row, plain(frame.columns[numeric[slot]]))}: "
+                f"{numbers[row, slot]} is infinite; make it a number, or leave it empty"
+            )
+        return numbers, categories
+
+    def features(self, numbers: np.ndarray, categories: dict[int, Any]) -> pd.DataFrame:
+        """What `read` gives, as one frame."""
+        frame = pd.DataFrame(numbers, copy=False)
+        if categories:
+            frame.columns = np.delete(np.arange(len(self.forms)), list(categories))
+            frame = pd.concat([frame, pd.DataFrame(categories)], axis=1).sort_index(axis=1)
+        frame.columns = pd.Index(list(self.forms), tupleize_cols=False)
+        return frame
+
+    def _places(self, grid: Grid) -> list[int]:
+        """Where each feature is in the grid: by name, in any case, or without names by position."""
+        names = grid.frame.columns.tolist()
+        if not grid.named:
+            if len(names) == len(self.positions):
+                slots = {name: at for at, name in enumerate(self.positions)}
+                return [slots[name] for name in self.forms]
+            if len(names) != self.width:
+                raise InputError(
+                    f"{grid.place.name} has {len(names)} columns without names, but the model was "
+                    f"fitted on {self.width}; give it the same columns, or name them"
+                )
+            return [self.positions[name] for name in self.forms]
+        exact = {name: at for at, name in enumerate(names)}
+        if lacking := [name for name in self.forms if name not in exact]:
+            loose = {folded(name): at for name, at in exact.items() if name not in self.forms}
+            exact |= {name: loose[folded(name)] for name in lacking if folded(name) in loose}
+        if lacking := [name for name in lacking if name not in exact]:
+            raise InputError(
+                f"{grid.place.name} lacks the column{'s' * (len(lacking) > 1)} {listed(lacking)}, "
+                "which the model was fitted on"
+            )
+        return [exact[name] for name in self.forms]
+
+
+def _floats(frame: pd.DataFrame) -> np.ndarray:
+    if all(isinstance(dtype, np.dtype) for dtype in frame.dtypes.tolist()):
+        return frame.to_numpy(np.float64)
+    return frame.to_numpy(np.float64, na_value=np.nan)

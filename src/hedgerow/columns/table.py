@@ -1,0 +1,36 @@
+"""A table whose columns have been given their parts: id, label or feature."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from hedgerow.columns.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows to learn from. Made by `as_table`.
+
+    Attributes:
+        features: One row a node, indexed by unique node ids. A column is float64, finite or NaN
+            for missing, or `category`. Constant and empty columns are still here.
+        schema: How the features were read.
+        labels: Known labels on the same index, missing where unknown. Never a feature.
+        others: The columns that are no features (labels, ignored), on the same index.
+        uses: How each column of the input was used, in input order: "numeric", "categorical",
+            "id", "label", "ignored", or a phrase that says why it was left out.
+        notes: Sentences for the summary on how the input was read.
+    """
+
+    features: pd.DataFrame
+    schema: Schema
+    labels: pd.Series | None = None
+    others: pd.DataFrame = field(default_factory=pd.DataFrame)
+    uses: Mapping[Hashable, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def nodes(self) -> pd.Index:
+        """The id of each row."""
+        return self.features.index

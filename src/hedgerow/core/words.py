@@ -1,0 +1,20 @@
+"""Counts and lists, for sentences."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+
+def listed(values: Sequence[Any], most: int = 10) -> str:
+    """The first few values, for a message."""
+    return few([repr(value) for value in values[:most]] + list(values[most:]), most)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`, `2 classes`."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def few(names: Sequence[Hashable], most: int = 5) -> str:
+    """The first names of a list, for a sentence."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + rest

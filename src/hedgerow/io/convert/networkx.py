@@ -1,0 +1,81 @@
+"""To and from bipartite graphs of NetworkX."""
+
+from collections.abc import Hashable, Iterable
+from copy import deepcopy
+from typing import Any
+
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.ids import plain
+from hedgerow.errors import InputError
+from hedgerow.io.convert.common import ATTRIBUTES, DETAILS, LONERS, flat, library
+from hedgerow.io.hypergraphs.documents import (
+    edge_records,
+    from_document,
+    incidence_records,
+    node_records,
+)
+from hedgerow.io.hypergraphs.writing import edge_ids_of, warn_lost, warn_of_loss
+
+
+def from_networkx(graph: Any, edges: Iterable[Hashable] | None = None) -> Hypergraph:
+    """From a bipartite NetworkX graph.
+
+    Args:
+        graph: In a directed one, arcs run from tails to a hyperedge and from it to heads.
+        edges: The vertices that are hyperedges. By default those whose attribute `bipartite` is 1.
+    """
+    if edges is None:
+        for vertex, side in graph.nodes(data="bipartite"):
+            if side not in (0, 1):
+                raise InputError(
+                    f"vertex {vertex!r} has no attribute 'bipartite' of 0 (node) or 1 (hyperedge); "
+                    "set it, or list the hyperedges in `edges`"
+                )
+        edges = (vertex for vertex, side in graph.nodes(data="bipartite") if side == 1)
+    chosen = set(edges)
+    for vertex in chosen - set(graph):
+        raise InputError(f"the graph has no vertex {vertex!r}")
+    # `to_networkx` wraps the ids of hyperedges if they clash with those of nodes.
+    wrapped = all(type(x) is tuple and len(x) == 2 and x[0] == "edge" for x in chosen)
+    ids: dict[Any, Any] = {x: x[1] if wrapped else x for x in map(plain, chosen)}
+    document: dict[str, Any] = {"nodes": [], "edges": [], "incidences": []}
+    for vertex, values in graph.nodes(data=True):
+        part = "edge" if vertex in ids else "node"
+        attributes = {key: value for key, value in values.items() if key != "bipartite"}
+        document[f"{part}s"].append({part: ids.get(vertex, vertex), "attrs": attributes})
+    for source, target, values in graph.edges(data=True):
+        if (source in ids) == (target in ids):
+            raise InputError(f"the graph is not bipartite: it joins {source!r} and {target!r}")
+        edge, node = (source, target) if source in ids else (target, source)
+        record = {"edge": ids[edge], "node": node, "attrs": dict(values)}
+        if graph.is_directed():
+            record["direction"] = "head" if source in ids else "tail"
+        document["incidences"].append(record)
+    document["network-type"] = "directed" if graph.is_directed() else "undirected"
+    return from_document(document | {"metadata": dict(graph.graph)}, "the NetworkX graph")
+
+
+def to_networkx(H: Hypergraph) -> Any:
+    """A bipartite graph, with the attribute `bipartite` 0 on nodes and 1 on hyperedges.
+
+    It is a DiGraph if every member has a direction. If any hyperedge has the id of a node, each
+    hyperedge becomes the vertex `("edge", id)`.
+    """
+    networkx = library("networkx")
+    edges = edge_ids_of(H)
+    if not H.positions.keys().isdisjoint(edges):
+        edges = [("edge", edge) for edge in edges]
+    incidences = list(incidence_records(H, None, edges))
+    directed = bool(incidences) and all("direction" in record for record in incidences)
+    holds = [part for part in ATTRIBUTES if directed or part != "directions"]
+    warn_of_loss(H, "NetworkX", [*holds, *LONERS, *DETAILS, "metadata"])
+    graph = networkx.DiGraph() if directed else networkx.Graph()
+    graph.graph.update(deepcopy(dict(H.annotations.metadata)))
+    graph.add_nodes_from((x["node"], flat(x) | {"bipartite": 0}) for x in node_records(H))
+    graph.add_nodes_from((x["edge"], flat(x) | {"bipartite": 1}) for x in edge_records(H, edges))
+    for record in incidences:
+        ends = ("edge", "node") if record.get("direction") == "head" else ("node", "edge")
+        graph.add_edges_from([(record[ends[0]], record[ends[1]], record.get("attrs", {}))])
+    if graph.number_of_edges() < len(incidences):
+        warn_lost("NetworkX", ["a node twice in a hyperedge"])
+    return graph

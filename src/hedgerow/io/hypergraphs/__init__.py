@@ -1,0 +1,1 @@
+"""Hypergraph files, one module a format."""

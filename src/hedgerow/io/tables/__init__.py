@@ -1,0 +1,1 @@
+"""Table files, one module a format. Each gives a Grid of cells as they came."""

@@ -1,0 +1,17 @@
+"""What the user can say of a file that leaves doubt."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `read_table`, and `expected`: names that the header is known to hold."""
+
+    sheet: str | int | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    date_order: str | None = None
+    expected: Sequence[Hashable] = ()

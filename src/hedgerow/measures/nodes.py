@@ -1,0 +1,90 @@
+"""How a hypergraph's nodes compare: profiles, roles and similar nodes."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import pandas as pd
+
+from hedgerow.core.checks import check_count
+from hedgerow.core.congruence import CongruenceHypergraph
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.dataset import as_dataset
+from hedgerow.metric.counting import among, neighbours_of
+from hedgerow.metric.features import SizeBins
+from hedgerow.metric.profile import Profiles
+from hedgerow.metric.role import MAX_ROLES, Roles, find_roles
+from hedgerow.metric.similarity import nearest_profiles
+
+
+def profiles(H: Any, counting: str = "contained") -> Profiles:
+    """Count, for each node, hyperedges by size and property.
+
+    Args:
+        H: A hypergraph: ours, a congruence hypergraph, XGI's or HyperNetX's.
+        counting: "contained" counts the hyperedges wholly inside the node's neighbourhood, as the
+            paper does; "incident" counts those that contain the node.
+
+    >>> P = profiles(Hypergraph([[1, 2], [2, 3], [1, 3], [3, 4]]))
+    >>> P.counts(1), P.distance(1, 4), P.classes()
+    ({(2, None): 3}, 2, [[1, 2], [3], [4]])
+    """
+    return as_dataset(H, tables=False).profiles(counting)
+
+
+def neighbourhood(H: Any, node: Hashable) -> list[Hashable]:
+    """A node and every node that shares a hyperedge with it, in the order of `H.nodes`."""
+    data = as_dataset(H, tables=False)
+    return neighbours_of(data.hypergraph, data.position(node))
+
+
+def subhypergraph(H: Any, nodes: Iterable[Any]) -> Hypergraph | CongruenceHypergraph:
+    """Some of the nodes, with the hyperedges that lie wholly among them."""
+    data = as_dataset(H, tables=False)
+    return among(data.hypergraph, list(dict.fromkeys(map(data.position, nodes))))
+
+
+def roles(
+    P: Any,
+    n_roles: int | None = None,
+    transform: str = "balanced",
+    size_bins: SizeBins = "doubling",
+) -> Roles:
+    """Cut a few roles from a hierarchy over the profiles. A class is never split.
+
+    Args:
+        P: Profiles, or a hypergraph.
+        n_roles: How many; fewer come back if fewer transformed profiles differ. By default up to
+            8, for as long as one more explains 2% of the variance.
+        transform: "share" compares the mix of a node's hyperedges, "log" and "raw" their counts,
+            and "balanced" gives the mix and the log of the total equal weight.
+        size_bins: "doubling" for 1, 2, 3-4, 5-8 and so on; "exact"; or the bins' upper ends.
+    """
+    if n_roles is not None:
+        check_count("the number of roles", n_roles, 1, MAX_ROLES)
+    return find_roles(as_dataset(P, tables=False).profiles(), n_roles, transform, size_bins)
+
+
+def similar(
+    P: Any,
+    node: Hashable,
+    count: int = 10,
+    transform: str = "share",
+    size_bins: SizeBins = "doubling",
+) -> pd.DataFrame:
+    """The nodes nearest to one, by L1 distance between transformed profiles.
+
+    Args:
+        P: A hypergraph, which is counted by "incident", or profiles, which are used as they are.
+            A node's own hyperedges say more about it than its whole neighbourhood does.
+        node: The node to match, by id or by name.
+        count: How many to return.
+        transform, size_bins: As in `roles`. "raw" ignores the bins, and gives the exact metric.
+
+    Returns:
+        Columns `node`, `distance` and `why`, nearest first. Ties go to the closer total, then to
+        the smaller id. `why` gives the most shared counts, the found node's and then the given
+        node's. The options are in `attrs`.
+    """
+    check_count("count", count)
+    space = as_dataset(P, tables=False).profiles("incident")
+    return nearest_profiles(space, space.position(node), count, transform, size_bins)

@@ -1,0 +1,231 @@
+"""How a table's rows compare: distances, neighbours, and the hypergraph that they make."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.construction.measure import MISSING_GAP
+from hedgerow.construction.neighbors import row_neighbours
+from hedgerow.core.checks import check_count
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.words import few
+from hedgerow.dataset import Dataset, as_dataset
+from hedgerow.errors import LimitError
+
+MAX_MATRIX_ROWS = 30_000
+CONTRAST_SAMPLE = 2000
+
+
+def build_hypergraph(
+    X: Any,
+    k: int | None = 10,
+    epsilon: float | None = None,
+    distance: str = "set_pair",
+    *,
+    alpha: float = 0.1,
+    beta: float = 0.3,
+    i: float = 0.0,
+    scaling: str = "rank",
+    weights: str = "unit",
+    search: str = "auto",
+    properties: Hashable | None = None,
+) -> Hypergraph:
+    """A hypergraph whose nodes are a table's rows, with a hyperedge around each.
+
+    If more than k other rows lie within epsilon of a row, they and the row form its hyperedge;
+    otherwise the row and its k nearest do. Equal hyperedges are kept once. Identical rows count as
+    one, and join a hyperedge together.
+
+    Args:
+        X: A table: an array or a DataFrame. Text and missing cells go in as they are.
+        k: Neighbours in a hyperedge. None or 0 for the radius alone.
+        epsilon: The radius, inclusive. None for k alone.
+        distance: As for `nearest_neighbors`, and so are alpha, beta, i, scaling and search.
+        weights: "unit", or "distance" to give tight hyperedges more weight.
+        properties: A column. A hyperedge's property is its commonest value among the members, or
+            None if several are as common.
+
+    >>> build_hypergraph([[0.0], [0.1], [0.9], [1.0]], k=1, scaling="none").edges
+    [(0, 1), (2, 3)]
+    """
+    options: Any = {"alpha": alpha, "beta": beta, "i": i, "scaling": scaling, "weights": weights}
+    shape: Any = {"k": k, "epsilon": epsilon, "distance": distance, "search": search}
+    return as_dataset(X, None, properties, **shape, **options).listed
+
+
+class NeighborResult(tuple[np.ndarray, np.ndarray]):
+    """The pair `(indices, distances)`, with the measured `recall` of an approximate search."""
+
+    recall: float | None = None
+
+
+def nearest_neighbors(
+    X: Any,
+    k: int = 10,
+    distance: str = "set_pair",
+    search: str = "auto",
+    *,
+    alpha: float = 0.1,
+    beta: float = 0.3,
+    i: float = 0.0,
+    scaling: str = "rank",
+) -> NeighborResult:
+    """The k nearest other rows of each row, without an n x n matrix.
+
+    Ties are broken by L1 distance on the scaled values, then by the rows' content.
+
+    Args:
+        X: A table: an array or a DataFrame. Text and missing cells go in as they are.
+        k: Neighbours for each row; fewer than the number of rows.
+        distance: "set_pair", "euclidean" or "cosine".
+        search: "exact", "approximate", or "auto": exact unless the table is very large.
+        alpha: Two values closer than this agree.
+        beta: Two values farther apart than this oppose.
+        i: What a column that neither agrees nor opposes counts for, from -1 to 1.
+        scaling: How numeric columns are mapped to [0, 1]: "rank", "minmax" or "none".
+
+    Returns:
+        `(indices, distances)`, each of shape (n, k), nearest first. Indices are row positions.
+
+    >>> nearest_neighbors([[0.0], [0.1], [0.9], [1.0]], k=1, scaling="none")[0].tolist()
+    [[1], [0], [3], [2]]
+    """
+    options: Any = {"alpha": alpha, "beta": beta, "i": i, "scaling": scaling}
+    check_count("k", k)
+    data = as_dataset(X, distance=distance, search=search, **options)
+    indices, distances, recall = row_neighbours(data.row_space, k, search)
+    result = NeighborResult((indices, distances))
+    result.recall = recall
+    return result
+
+
+def set_pair_distances(
+    X: Any, alpha: float = 0.1, beta: float = 0.3, i: float = 0.0, scaling: str = "rank"
+) -> np.ndarray:
+    """The n x n set pair distances of a table's rows: VD in the paper (Eq. 9).
+
+    The closest two rows are at 0 and the farthest at 1. The parameters are those of
+    `nearest_neighbors`, which needs no matrix.
+
+    >>> set_pair_distances([[0.0], [0.05], [0.25], [1.0]], scaling="none")[0].tolist()
+    [0.0, 0.0, 0.5, 1.0]
+    """
+    space = as_dataset(X, alpha=alpha, beta=beta, i=i, scaling=scaling).row_space
+    rows = space.points.of_row
+    if len(rows) > MAX_MATRIX_ROWS:
+        raise LimitError(
+            f"a distance matrix of {len(rows):,} rows would take {8e-9 * len(rows) ** 2:,.0f} GB; "
+            f"the limit is {MAX_MATRIX_ROWS:,} rows. nearest_neighbors needs no matrix"
+        )
+    costs = space.costs(rows, rows)
+    np.fill_diagonal(
+        costs, costs[0, -1]
+    )  # Any other pair's cost keeps the diagonal out of the span.
+    distances = space.measure.distances(costs, (float(costs.min()), float(costs.max())))
+    np.fill_diagonal(distances, 0)
+    return distances
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """How two rows compare, column by column.
+
+    Attributes:
+        same: The columns that agree (S).
+        uncertain: Those that neither agree nor oppose, or have a missing cell (F).
+        opposite: Those that oppose (P).
+        connection_degree: (S + i F - P) / K, from -1 to 1 (Eq. 6).
+    """
+
+    same: tuple[Hashable, ...]
+    uncertain: tuple[Hashable, ...]
+    opposite: tuple[Hashable, ...]
+    connection_degree: float
+
+
+def set_pair_breakdown(
+    X: Any,
+    a: Hashable,
+    b: Hashable,
+    alpha: float = 0.1,
+    beta: float = 0.3,
+    i: float = 0.0,
+    scaling: str = "rank",
+) -> Breakdown:
+    """The S, F and P columns of the rows with ids a and b. Constant and empty ones are left out."""
+    data = as_dataset(X, alpha=alpha, beta=beta, i=i, scaling=scaling)
+    return _breakdown(data, data.position(a), data.position(b))
+
+
+def similar_rows(
+    X: Any,
+    node: Hashable,
+    count: int = 10,
+    alpha: float = 0.1,
+    beta: float = 0.3,
+    i: float = 0.0,
+    scaling: str = "rank",
+) -> pd.DataFrame:
+    """The rows most like one row, with their connection degree and the columns behind it."""
+    check_count("count", count, 1)
+    data = as_dataset(X, alpha=alpha, beta=beta, i=i, scaling=scaling)
+    space = data.row_space
+    row, of_row = data.position(node), space.points.of_row
+    costs = space.costs(of_row[[row]])[0]
+    gaps = np.minimum(abs(space.values - space.values[of_row[row]]), space.rule.cap)
+    lengths = np.rint(np.nan_to_num(gaps, nan=MISSING_GAP) * space.rule.unit).sum(axis=1)
+    order = np.lexsort((of_row, lengths[of_row], costs[of_row]))
+    order = order[order != row][:count]
+    pairs = [_breakdown(data, row, other) for other in order]
+    return pd.DataFrame(
+        {
+            "connection_degree": [pair.connection_degree for pair in pairs],
+            "why": [f"agree: {_some(pair.same)}; oppose: {_some(pair.opposite)}" for pair in pairs],
+        },
+        index=data.table.nodes[order].rename("node"),
+    )
+
+
+def distance_contrast(
+    X: Any,
+    distance: str = "set_pair",
+    alpha: float = 0.1,
+    beta: float = 0.3,
+    i: float = 0.0,
+    scaling: str = "rank",
+) -> float:
+    """log10((greatest distance - least) / least) over distinct rows (Eq. 10).
+
+    The lower it is, the more alike all pairs look. The set pair distance is taken as (1 - mu) / 2,
+    because its normalised form has a least value of 0, and pairs at 0 are passed over. A table of
+    over 2,000 distinct rows is sampled. NaN if all pairs are alike.
+    """
+    space = as_dataset(X, distance=distance, alpha=alpha, beta=beta, i=i, scaling=scaling).row_space
+    sample = space.points.sample(CONTRAST_SAMPLE)
+    costs = space.costs(sample, sample)
+    np.fill_diagonal(costs, 0)
+    costs = costs[costs > 0]
+    if not costs.size or costs.min() == costs.max():
+        return np.nan
+    least, most = space.measure.distances(np.array([costs.min(), costs.max()]), (0, 1))
+    return float(np.log10((most - least) / least))
+
+
+def _breakdown(data: Dataset, a: int, b: int) -> Breakdown:
+    space, table = data.row_space, data.table
+    points = space.points
+    gaps = abs(space.values[points.of_row[a]] - space.values[points.of_row[b]])
+    signs = (gaps < space.rule.near).astype(int) - (gaps > space.rule.far)
+    order = np.argsort(table.features.columns.get_indexer(points.columns))
+    same, uncertain, opposite = (
+        tuple(points.columns[order][signs[order] == sign].tolist()) for sign in (1, 0, -1)
+    )
+    degree = (len(same) + space.measure.i * len(uncertain) - len(opposite)) / len(gaps)
+    return Breakdown(same, uncertain, opposite, degree)
+
+
+def _some(columns: tuple[Hashable, ...]) -> str:
+    return few(columns, 8) or "none"
