@@ -43,5 +43,6 @@ reproduce: .venv/.installed
 
 .venv-bench/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python $(PIP) -e '.[dask,xgi,hypernetx]' faiss-cpu hypergraphx pynndescent
+	.venv-bench/bin/python $(PIP) -e '.[dask,xgi,hypernetx]' faiss-cpu fast-plscan hypergraphx \
+		igraph lumbermark pynndescent
 	touch $@

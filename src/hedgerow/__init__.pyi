@@ -42,6 +42,8 @@ from .measures.rows import set_pair_distances as set_pair_distances
 from .measures.rows import similar_rows as similar_rows
 from .metric.profile import Profiles as Profiles
 from .metric.role import Roles as Roles
+from .model.base import Model as Model
+from .model.loading import load_model as load_model
 from .parallel import parallel_config as parallel_config
 from .prediction import Evaluation as Evaluation
 from .prediction import Prediction as Prediction

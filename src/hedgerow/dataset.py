@@ -7,9 +7,11 @@ from typing import Any
 
 from hedgerow.columns.labels import labelled_table, labels_by_position
 from hedgerow.columns.table import Table
+from hedgerow.construction.encoding import Encoder
 from hedgerow.construction.hyperedges import PointEdges, Recipe, hyperedges, to_hypergraph
 from hedgerow.construction.neighbors import Neighbours
 from hedgerow.construction.points import Points, as_points
+from hedgerow.construction.sample import Sample
 from hedgerow.construction.search import Space
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
@@ -86,6 +88,15 @@ class Dataset:
         if points is None or (points.of_row < 0).any():
             points = as_points(self.table, self.recipe.scaling, keep_blank=True)
         return Space.of(points, self.recipe.measure)
+
+    @once
+    def sample(self) -> Sample:
+        """The points that a model is fitted on: all, unless they are many."""
+        return Sample.of(self.table, self.points)
+
+    @once
+    def encoder(self) -> Encoder:
+        return Encoder.fit(self.sample.raw, self.points.categorical)
 
     def neighbours(self, at_least: int = 1) -> Neighbours:
         """The nearest of each point: enough for the recipe, and `at_least` if there are so many."""

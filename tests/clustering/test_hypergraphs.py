@@ -175,7 +175,7 @@ def test_trust_tells_groups_from_noise():
     real = hr.cluster(planted(0, 4, 50, 1000)[0])
     noise = hr.cluster(planted(0, 1, 200, 1000)[0])
     assert real.trust.structured and real.trust.stability > 0.9
-    assert not noise.trust.structured and noise.trust.stability < 0.5
+    assert not noise.trust.structured and noise.n_clusters == 1
     assert "no structure" in noise.trust.verdict
 
 

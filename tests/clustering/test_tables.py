@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import hedgerow as hr
-from hedgerow.clustering import tables, tuning
+from hedgerow.clustering import tuning
 
 both_methods = pytest.mark.parametrize("method", ["auto", "spectral"])
 
@@ -118,7 +118,7 @@ def test_a_gap_in_one_column_is_structure():
 
 @both_methods
 def test_rows_beyond_the_sample_and_new_rows_are_placed(method, monkeypatch):
-    monkeypatch.setattr(tables, "SAMPLE_ROWS", 200)
+    monkeypatch.setattr("hedgerow.construction.sample.SAMPLE_ROWS", 200)
     values, truth = oracles.blobs(0, 1200, 4, 3, spread=9)
     frame = pd.DataFrame(values, columns=list("abcd")).assign(kind=np.array(["x", "y", "z"])[truth])
     model = hr.HypergraphClustering(3, method).fit(frame[:1000])

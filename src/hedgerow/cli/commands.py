@@ -5,7 +5,6 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,11 @@ import numpy as np
 import pandas as pd
 
 import hedgerow as hr
+from hedgerow.cli.apply import apply
 from hedgerow.cli.console import plain_warnings, progress_bar, say
 from hedgerow.cli.inputs import CONSTRUCTION, given, read_input
 from hedgerow.cli.outputs import check_outputs, plot_kind
+from hedgerow.cli.results import Outcome, by_row, cluster_columns, save_model
 from hedgerow.clustering.layout import layout
 from hedgerow.core.names import folded
 from hedgerow.core.words import counted
@@ -29,15 +30,6 @@ from hedgerow.parallel import parallel_config
 from hedgerow.report import findings
 
 
-@dataclass
-class Outcome:
-    """A command's result, which is written only once all the work has succeeded."""
-
-    write: Callable[[], Any]
-    summary: list[str] = field(default_factory=list)
-    draw: Callable[[Any], Any] | None = None
-
-
 def run(options: Namespace) -> None:
     check_outputs(options)
     if options.command == "report" and options.output is None and sys.stdout.isatty():
@@ -48,8 +40,11 @@ def run(options: Namespace) -> None:
             progress_bar(not options.quiet) as progress,
             parallel_config(options.jobs, options.scheduler, progress),
         ):
-            data = read_input(options)
-            outcome = _COMMANDS[options.command](options, data)
+            if options.command == "apply":
+                outcome = apply(options)
+            else:
+                outcome = _COMMANDS[options.command](options, data := read_input(options))
+                outcome.summary[:0] = [] if options.quiet else findings.reading(data.source)
             if outcome.draw and options.plot:
                 from hedgerow.plots.style import save
 
@@ -62,7 +57,7 @@ def run(options: Namespace) -> None:
     if reader_gone:
         raise reader_gone
     if not options.quiet:
-        say(*findings.reading(data.source), *outcome.summary)
+        say(*outcome.summary)
 
 
 def _as_csv(options: Namespace, frame: pd.DataFrame, data: Any = None) -> Callable[[], None]:
@@ -97,15 +92,19 @@ def _report(options: Namespace, data: Dataset) -> Outcome:
 
 def _cluster(options: Namespace, data: Dataset) -> Outcome:
     result = hr.cluster(data, **given(options, "n_clusters", "method", "seed"))
-    frame = result.to_frame().round(3).reset_index()
+    frame = result.to_frame().assign(
+        **{f"level_{count}": level.to_numpy() for count, level in result.levels.items()}
+    )
+    frame = frame if result.odd_in is None else frame.assign(odd_in=result.odd_in)
 
     def draw(ax: Any) -> None:
         places = layout(data.sites, result.labels, options.seed)
         hr.plots.node_map(frame.assign(x=places[:, 0], y=places[:, 1]), ax)
 
-    columns = frame.columns.drop([] if options.confidence else ["confidence"])
     summary = [] if options.quiet else _cluster_summary(data, result)
-    return Outcome(_as_csv(options, frame[columns]), summary, draw)
+    if options.save and result.model:
+        summary.append(save_model(options, result.model))
+    return Outcome(by_row(options, cluster_columns(options, frame)), summary, draw)
 
 
 def _cluster_summary(data: Dataset, result: Any) -> list[str]:
@@ -119,11 +118,14 @@ def _cluster_summary(data: Dataset, result: Any) -> list[str]:
         for number, size in enumerate(result.sizes[:20] if result.n_clusters > 1 else ()):
             words = "; ".join(traits.loc[traits["cluster"] == number, "description"])
             lines.append(f"  {number} ({size:,}): {words or 'no single column stands out'}")
+        lines += findings.on_levels(result) + findings.on_outliers(result)
         contrast = hr.distance_contrast(data)
         if np.isfinite(contrast):
             lines.append(
                 f"Distance contrast: {contrast:.2f} (the lower, the more alike all pairs look)."
             )
+    else:
+        lines += findings.on_levels(result)
     known = list(map(data.labels.get, range(len(data.nodes))))
     if any(label is not None for label, at in zip(known, result.labels, strict=True) if at >= 0):
         lines.append(findings.on_scores(hr.cluster_scores(known, result.labels)))
@@ -137,7 +139,9 @@ def _roles(options: Namespace, data: Dataset) -> Outcome:
         f"  {row.Index} ({row.nodes:,}): {row.description}" for row in result.summary().itertuples()
     ]
     return Outcome(
-        _as_csv(
+        by_row(options, result.to_frame().set_index("node"))
+        if options.append
+        else _as_csv(
             options,
             result.to_frame(),
             lambda: (
@@ -200,6 +204,10 @@ def _predict(options: Namespace, data: Dataset) -> Outcome:
             raise InputError(
                 "the labels cannot also be the properties: each would give itself away"
             )
+        if options.save:
+            raise InputError(
+                "with --properties the table becomes a hypergraph, which has no model to save"
+            )
         data = Dataset("hypergraph", data.hypergraph, data.labels)
     settings = given(options, "counting", "seed") | (
         {} if options.votes is None else {"k": options.votes}
@@ -223,10 +231,15 @@ def _predict(options: Namespace, data: Dataset) -> Outcome:
         result.verdict,
         f"Predicted {counted(len(result.labels), 'missing label')} by {result.method}.",
     ]
-    frame = result.labels.round({"confidence": 4}).reset_index()
-    return Outcome(
-        _as_csv(options, frame), lines, lambda ax: hr.plots.prediction_scores(result, ax)
-    )
+    frame = result.labels.round({"confidence": 4})
+    if options.append:  # A known label stays, without a confidence.
+        frame = frame.astype({"label": object}).reindex(data.nodes)
+        frame.iloc[list(data.labels), 0] = pd.Series(
+            list(data.labels.values()), dtype=object
+        ).to_numpy()
+    if options.save:
+        lines.append(save_model(options, result.model))
+    return Outcome(by_row(options, frame), lines, lambda ax: hr.plots.prediction_scores(result, ax))
 
 
 def _build(options: Namespace, data: Dataset) -> Outcome:

@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from hedgerow import datasets
+from hedgerow.cli.results import check_table_options
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.uses import as_table
 from hedgerow.construction.hyperedges import Recipe
@@ -16,7 +17,7 @@ from hedgerow.io.tables.options import Options
 
 EXAMPLE = "example:"
 CONSTRUCTION = tuple(field.name for field in fields(Recipe))
-_READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
+READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
 
 
 def given(options: Namespace, *names: str) -> dict[str, Any]:
@@ -26,7 +27,7 @@ def given(options: Namespace, *names: str) -> dict[str, Any]:
 
 def read_input(options: Namespace) -> Dataset:
     """The table or hypergraph, with its labels and the options that shape it."""
-    labels, reading = options.labels, given(options, *_READING)
+    labels, reading = options.labels, given(options, *READING)
     column = None if labels is None or is_label_file(labels) else labels
     columns = given(options, "id", "ignore", "categorical")
     source: Any
@@ -42,6 +43,8 @@ def read_input(options: Namespace) -> Dataset:
         raise InputError("--size applies to example:congruence-1 and example:congruence-2 only")
     else:
         source = read_any(options.input, options.kind, Options(**reading), column, **columns)
+    check_table_options(options, isinstance(source, Grid))
+    options.grid = source if getattr(options, "append", False) else None
     if isinstance(source, Grid):
         source = as_table(source, labels=column, **columns)
         labels = None if labels == column else labels

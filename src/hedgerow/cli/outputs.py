@@ -51,7 +51,11 @@ def _identity(path: str | Path) -> tuple[int, int] | None:
 
 def _check_formats(options: Namespace) -> None:
     other_kinds = {".xlsx", ".xls", ".parquet", ".html"}
-    other_kinds |= set() if options.command in ("roles", "barcode") else {".json"}
+    other_kinds |= (
+        set()
+        if options.command in ("roles", "barcode") and not getattr(options, "append", False)
+        else {".json"}
+    )
     if options.command == "build":
         writer_for(options.output or "-")
     elif options.command != "report" and suffix_of(options.output or "") in other_kinds:

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn
 
 from hedgerow import __version__
@@ -53,8 +54,16 @@ def build_parser() -> ArgumentParser:
 
     for name, (summary, *groups) in _COMMANDS.items():
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        for add in (_input, *groups, _common, _reading):
+        for add in (_input, *groups, _labels, _common, _columns, _reading):
             add(sub)
+    summary = "a saved model on new rows: the CSV of the command that saved it"
+    sub = commands.add_parser("apply", help=summary, description=summary, allow_abbrev=False)
+    sub.add_argument("model", metavar="MODEL", help="a file that --save wrote")
+    sub.add_argument(
+        "input", metavar="INPUT", help="a table with its columns, or - for standard input"
+    )
+    for add in (_cluster, _append, _common, _reading):
+        add(sub)
     return parser
 
 
@@ -64,34 +73,42 @@ def _input(parser: Any) -> None:
     parser.add_argument("input", metavar="INPUT", help=words)
 
 
-def _common(parser: Any) -> None:
+def _labels(parser: Any) -> None:
     add = parser.add_argument
-    add("-o", "--output", metavar="FILE", help="where the result goes (default: standard output)")
     add(
         "--labels",
         metavar="NAME",
         help="known labels, never a feature: a column, a node attribute, or a node,label file",
     )
     add("--seed", type=int, default=0, metavar="N", help="fixes every random choice (default: 0)")
+
+
+def _common(parser: Any) -> None:
+    add = parser.add_argument
+    add("-o", "--output", metavar="FILE", help="where the result goes (default: standard output)")
     add("--jobs", type=int, metavar="N", help="threads (default: every core)")
     add("--scheduler", metavar="ADDRESS", help="run the heavy steps on this Dask cluster")
     add("-q", "--quiet", action="store_true", help="no summary and no progress")
 
 
-def _reading(parser: Any) -> None:
-    add = parser.add_argument_group("reading the input").add_argument
+def _columns(parser: Any) -> None:
+    add = parser.add_argument_group("what the input holds").add_argument
     add("--as", dest="kind", choices=("table", "edges", "incidences"), help="what the file holds")
     add("--id", metavar="COLUMN", help="the column that names the rows")
     columns = {"type": _list_of(str), "action": "extend", "default": [], "metavar": "A,B"}
     add("--ignore", help="columns to leave out", **columns)
     add("--categorical", help="columns whose values are names, even if numbers", **columns)
+    add("--size", type=int, metavar="N", help="the number of nodes of a congruence example")
+
+
+def _reading(parser: Any) -> None:
+    add = parser.add_argument_group("reading the file").add_argument
     add("--sheet", help="a workbook's sheet, by name or by number from 1")
     add("--separator", metavar="CHARACTER", help="between cells: a character, tab or space")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", help="such as cp1251")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 01/02/2024")
-    add("--size", type=int, metavar="N", help="the number of nodes of a congruence example")
 
 
 def _measure(parser: Any) -> Any:
@@ -167,7 +184,21 @@ def _method(parser: Any) -> None:
 
 
 def _cluster(parser: Any) -> None:
-    parser.add_argument("--confidence", action="store_true", help="add a confidence column")
+    add = partial(parser.add_argument, action="store_true")
+    add("--confidence", help="add a confidence column")
+    add("--outliers", help="add an outlier score, and the columns to blame")
+    add("--levels", help="add a column for each of a few nested groupings")
+
+
+def _append(parser: Any) -> None:
+    parser.add_argument(
+        "--append", action="store_true", help="give the table back, with the results beside it"
+    )
+
+
+def _save(parser: Any) -> None:
+    parser.add_argument("--save", metavar="FILE", help="also save the model, for `hedgerow apply`")
+    _append(parser)
 
 
 def _role_count(parser: Any) -> None:
@@ -251,11 +282,23 @@ _SECTIONS = (_role_count, _dimension, _profiles)
 _METRIC = (_profiles, _plot, _construction)
 _COMMANDS: dict[str, Any] = {
     "report": ("the whole analysis, as one HTML file", _report, *_CLUSTERING, *_SECTIONS),
-    "cluster": ("which nodes belong together: CSV node,cluster", _cluster, *_CLUSTERING, _plot),
-    "roles": ("which nodes look alike: CSV node,class,role", _role_count, _transform, *_METRIC),
+    "cluster": (
+        "which nodes belong together: CSV node,cluster",
+        _cluster,
+        _save,
+        *_CLUSTERING,
+        _plot,
+    ),
+    "roles": (
+        "which nodes look alike: CSV node,class,role",
+        _role_count,
+        _transform,
+        _append,
+        *_METRIC,
+    ),
     "similar": ("the nodes most like one node, and why", _similar, _transform, _profiles, _measure),
     "barcode": ("persistent homology: CSV dimension,birth,death", _dimension, _barcode, *_METRIC),
-    "predict": ("the missing labels: CSV node,label,confidence", _predict, _profiles, _plot),
+    "predict": ("the missing labels: CSV node,label,confidence", _predict, _save, _profiles, _plot),
     "build": ("the hypergraph, in the format that -o names", _properties, _plot, _construction),
     "tune": ("try the paper's parameters on a table, best first", _clusters, _tune, _plot),
 }

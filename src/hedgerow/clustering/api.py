@@ -32,7 +32,8 @@ def cluster(
         X: A table (array or DataFrame), or a hypergraph of ours, XGI's or HyperNetX's.
         n_clusters: How many clusters; by default the data decides.
         method: "spectral" is the paper's method, and "modularity" suits sparse hypergraphs. "auto"
-            takes the better of the two for a hypergraph, and fuses several hypergraphs for a table.
+            takes the better of the two for a hypergraph, and for a table looks for gaps first, and
+            then for segments.
         seed: Fixes every random choice.
         construction: For a table, options of `build_hypergraph`.
 
@@ -52,7 +53,7 @@ def cluster(
             "modularity clustering takes a hypergraph: make one from the table first, "
             "with `hedgerow build` or build_hypergraph"
         )
-    return cluster_table(data, n_clusters, method == "spectral", seed)
+    return cluster_table(data, n_clusters, method, seed)
 
 
 def laplacian(X: Any, **construction: Any) -> Laplacian:

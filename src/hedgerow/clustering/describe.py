@@ -8,6 +8,7 @@ import pandas as pd
 from hedgerow.clustering.scores import contingency
 from hedgerow.construction.scaling import raw_values
 from hedgerow.core.kmeans import group_means
+from hedgerow.core.words import short
 from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError
 
@@ -53,13 +54,9 @@ def describe_clusters(X: Any, labels: Any, top: int = 5) -> pd.DataFrame:
             else:
                 own, other = (np.nanmedian(raw[(labels == cluster) == side, at]) for side in (1, 0))
                 side = "higher" if strength > 0 else "lower"
-                words = f"{side} {name} (median {_short(own)}, elsewhere {_short(other)})"
+                words = f"{side} {name} (median {short(own)}, elsewhere {short(other)})"
             rows.append((cluster, name, strength, own, other, words))
     return pd.DataFrame(rows, columns=COLUMNS)
-
-
-def _short(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.3g}"
 
 
 def _rank_strengths(

@@ -84,6 +84,11 @@ class HypergraphClustering(ClusterMixin, BaseEstimator):
         with parallel_config(self.n_jobs):
             return self.result_.predict(rows)
 
+    def save(self, path: Any) -> None:
+        """Write the fitted model, for `load_model` and `hedgerow apply`."""
+        check_is_fitted(self)
+        self.result_.save(path)
+
     @property
     def stability_(self) -> float:
         """From 0 to 1, how well the clusters return on part of the data. Measured on first use."""

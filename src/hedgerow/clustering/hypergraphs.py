@@ -1,66 +1,100 @@
 """Clustering the nodes of a hypergraph, by spectral clustering or by modularity."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from hedgerow.clustering.components import find_components
-from hedgerow.clustering.leiden import leiden, modularity, polish
+from hedgerow.clustering.leiden import modularity, polish
+from hedgerow.clustering.levels import level_counts
 from hedgerow.clustering.modularity import communities, link_graph
+from hedgerow.clustering.nesting import leak_ratio, parts_within, tree_around, unmerged
 from hedgerow.clustering.result import Clustering, numbering
+from hedgerow.clustering.shuffling import beats_chance
 from hedgerow.clustering.spectral import confidence, cut, embed
-from hedgerow.clustering.trust import KEPT, Trust, shuffled_members, stability
+from hedgerow.clustering.trust import KEPT, Evidence
 from hedgerow.core.laplacian import Laplacian
+from hedgerow.core.sites import Sites
+from hedgerow.core.tree import ClusterTree, renumbered
 from hedgerow.core.words import few
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
-from hedgerow.parallel import map_blocks
 
 # Modularity prefers its own optimum by construction, so the eigenvectors need only come close.
 CLOSE_ENOUGH = 0.98
 SPECTRAL_NODES = 20_000  # Above this, "auto" does not try the eigenvectors.
+FEW_COMPONENTS = 12  # So few are plainly apart, however little a shuffle would change.
+SEPARATED = 1 / 3  # Separated clusters cut at most this share of the links that chance would.
 
 
 class _Found(NamedTuple):
     labels: np.ndarray
     method: str
     notes: tuple[str, ...]
+    tree: ClusterTree | None = None
+
+    def cuts(self, counts: list[int]) -> np.ndarray:
+        if self.tree is None:
+            return np.tile(self.labels[:, None], len(counts))
+        return np.column_stack([self.tree.cut(count) for count in counts])
 
 
 def cluster_hypergraph(data: Dataset, clusters: int | None, method: str, seed: int) -> Clustering:
     """Cluster the nodes. Isolated ones, and those in components too small to count, get -1."""
-    (incidence, weights, _, positions), laplacian = data.sites, data.laplacian
-    connected = np.count_nonzero(laplacian.null)
+    sites, laplacian = data.sites, data.laplacian
+    connected = int(np.count_nonzero(laplacian.null))
     if not connected:
         raise InputError("the hypergraph has no node in any hyperedge, so nothing can be clustered")
     if (clusters or 1) > connected:
         raise InputError(
             f"{clusters} clusters were asked for, but only {connected:,} nodes are in a hyperedge"
         )
-    labels, used, notes = _cluster(incidence, weights, laplacian, clusters, method, seed)
-    labels = numbering(labels, np.ones(len(labels)))[labels]
-    if clusters is None:
-        chooser = "The eigengap" if used == "spectral" else "Modularity"
-        notes = (
-            f"{chooser} chose {labels.max() + 1} clusters; --clusters sets another count.",
-            *notes,
-        )
+    structured = None if clusters or method == "spectral" else _has_structure(sites, seed)
+    if structured is False:
+        found = _Found(np.where(laplacian.null > 0, 0, -1), "modularity", ())
+    else:
+        found = _cluster(sites, laplacian, clusters, method, seed)
+    chosen, notes = int(found.labels.max()) + 1, found.notes
+    counts = level_counts(found.tree, chosen, [], connected // 3) if found.tree else [chosen]
+    levels = np.column_stack([numbering(x, sites.counts)[x] for x in found.cuts(counts).T])
+    labels = levels[:, counts.index(chosen)]
+    if clusters is None and structured is not False:
+        chooser = "The eigengap" if found.method == "spectral" else "Modularity"
+        notes = (f"{chooser} chose {chosen} clusters; --clusters sets another count.", *notes)
+    positions = sites.of_node
     isolated = (laplacian.null == 0)[positions]
     notes += _left_out("Isolated nodes", data.nodes, isolated)
     crumbs = (labels < 0)[positions] & ~isolated
     notes += _left_out("Nodes of components too small to count", data.nodes, crumbs)
+    held, degrees = (
+        confidence(laplacian, labels),
+        np.bincount(sites.incidence.indices, minlength=len(labels)),
+    )
+    rerun = partial(
+        _rerun, sites, counts, chosen, found.method if found.tree is None else "modularity"
+    )
     return Clustering(
         data.nodes,
         labels[positions],
-        confidence(laplacian, labels)[positions],
-        used,
+        held[positions],
+        (1 - held * degrees / (degrees + 1))[positions],  # A single hyperedge is a weak hold.
+        None,
+        found.method,
         {"n_clusters": clusters, "method": method, "seed": seed},
         notes,
-        _Model(incidence, weights, labels, used, seed).assess,
-        names=data.names,
+        None,
+        levels[positions],
+        Evidence(
+            levels,
+            counts.index(chosen),
+            rerun,
+            partial(_judge, sites, labels, structured, seed),
+            seed,
+        ),
+        data.names,
     )
 
 
@@ -70,68 +104,69 @@ def _left_out(kind: str, nodes: Sequence[Hashable], marked: np.ndarray) -> tuple
 
 
 def _cluster(
-    incidence: sparse.csr_array,
-    weights: np.ndarray,
+    sites: Sites,
     laplacian: Laplacian,
     clusters: int | None,
     method: str,
     seed: int,
     runs: int | None = None,
 ) -> _Found:
-    ones = np.ones(laplacian.shape[0])
-
     def spectral() -> _Found:
-        embedding = embed(laplacian, ones, clusters)
-        return _Found(cut(embedding, ones, seed), "spectral", embedding.notes)
+        embedding = embed(laplacian, sites.counts, clusters)
+        return _Found(cut(embedding, sites.counts, seed), "spectral", embedding.notes)
 
     if method == "spectral":
         return spectral()
-    components = find_components(laplacian, ones, clusters)
-    if clusters is not None and components.main >= clusters:
-        return spectral()  # The components alone decide.
+    components = find_components(laplacian, sites.counts, clusters)
     main = np.flatnonzero((components.of_node >= 0) & (components.of_node < components.main))
-    graph = link_graph(incidence[:, main], weights, seed)
-    labels = np.full(len(ones), -1)
-    labels[main] = communities(graph, clusters, seed, runs)
-    if method == "auto" and len(main) <= SPECTRAL_NODES:
-        other = spectral()
-        other.labels[main] = polish(graph, other.labels[main], 1.0)
-        if modularity(graph, other.labels[main]) >= CLOSE_ENOUGH * modularity(graph, labels[main]):
-            return other
-    return _Found(labels, "modularity", components.notes)
+    graph = link_graph(sites.incidence[:, main], sites.weights, seed)
+    if clusters is not None and components.main >= clusters:
+        found = spectral()  # The components alone decide.
+        labels = found.labels[main]
+    else:
+        labels = communities(graph, clusters, seed, runs)
+        found = _Found(labels, "modularity", components.notes)
+        if method == "auto" and len(main) <= SPECTRAL_NODES:
+            other = spectral()
+            rival = polish(graph, other.labels[main], 1.0)
+            if modularity(graph, rival) >= CLOSE_ENOUGH * modularity(graph, labels):
+                found, labels = other, rival
+    if clusters is None:
+        labels, parts = unmerged(graph, labels, seed)
+    else:
+        parts = parts_within(graph, labels, seed)[0]
+    tree = tree_around(graph, renumbered(labels), parts)
+    leaf_of = np.full(len(sites.counts), -1)
+    leaf_of[main] = tree.leaf_of
+    tree = ClusterTree(tree.parents, tree.heights, leaf_of)
+    return found._replace(labels=tree.cut(len(np.unique(labels))), tree=tree)
 
 
-@dataclass(frozen=True, eq=False)
-class _Model:
-    """What is kept of a hypergraph to measure trust on demand."""
+def _has_structure(sites: Sites, seed: int) -> bool:
+    components = find_components(Laplacian.of(sites.incidence, sites.weights), sites.counts, None)
+    if 1 < components.main == len(components.sizes) <= FEW_COMPONENTS:
+        return True
+    return beats_chance(sites.incidence, seed)
 
-    incidence: sparse.csr_array
-    weights: np.ndarray
-    labels: np.ndarray
-    method: str
-    seed: int
 
-    def assess(self) -> Trust:
-        shuffled = shuffled_members(self.incidence, self.seed)
-        real, null = map_blocks(self._modularity, [(self.incidence,), (shuffled,)])
-        # Small hypergraphs reach a high modularity by chance, and a variable one.
-        margin = max(0.01, 0.6 / np.sqrt(len(self.weights)))
-        # Groups that share no hyperedge are apart, however little a shuffle would change.
-        members, starts = self.labels[self.incidence.indices], self.incidence.indptr[:-1]
-        mixed = np.minimum.reduceat(members, starts) != np.maximum.reduceat(members, starts)
-        apart = self.labels.max() > 0 and not mixed.any()
-        structured = bool(apart or real > null + margin)
-        return Trust(*stability(self.labels, self._rerun, self.seed), structured)
+def _judge(
+    sites: Sites, labels: np.ndarray, structured: bool | None, seed: int
+) -> tuple[bool, bool, int]:
+    placed = np.flatnonzero(labels >= 0)
+    graph: sparse.csr_array = link_graph(sites.incidence[:, placed], sites.weights, seed)
+    structured = _has_structure(sites, seed) if structured is None else structured
+    return structured, leak_ratio(graph, labels[placed]) <= SEPARATED, 1
 
-    def _modularity(self, incidence: sparse.csr_array) -> float:
-        graph = link_graph(incidence, self.weights, self.seed)
-        return modularity(graph, leiden(graph, 1.0, self.seed))
 
-    def _rerun(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        edges = len(self.weights)
-        kept = np.sort(np.random.default_rng(seed).permutation(edges)[: int(np.ceil(KEPT * edges))])
-        incidence, weights = self.incidence[kept], self.weights[kept]
-        laplacian = Laplacian.of(incidence, weights)
-        clusters = min(int(self.labels.max()) + 1, int(np.count_nonzero(laplacian.null)))
-        found = _cluster(incidence, weights, laplacian, clusters, self.method, seed, runs=1)
-        return np.arange(len(self.labels)), found.labels
+def _rerun(
+    sites: Sites, counts: list[int], chosen: int, method: str, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    edges = len(sites.weights)
+    kept = np.sort(np.random.default_rng(seed).permutation(edges)[: int(np.ceil(KEPT * edges))])
+    sites = sites._replace(incidence=sites.incidence[kept], weights=sites.weights[kept])
+    laplacian = Laplacian.of(sites.incidence, sites.weights)
+    clusters = min(chosen, int(np.count_nonzero(laplacian.null)))
+    found = _cluster(sites, laplacian, clusters, method, seed, runs=1)
+    return np.arange(len(sites.counts)), found.cuts(
+        [clusters if x == chosen else x for x in counts]
+    )

@@ -8,21 +8,25 @@ import numpy as np
 from scipy import sparse
 
 from hedgerow.core.jit import kernel
+from hedgerow.core.tree import renumbered
 
 PASSES = 3
 
 
-def leiden(graph: sparse.csr_array, resolution: float, seed: int) -> np.ndarray:
-    """Communities 0, 1, ... of a symmetric graph, at a local maximum of modularity."""
+def leiden(graph: sparse.csr_array, resolution: float | np.ndarray, seed: int) -> np.ndarray:
+    """Communities 0, 1, ... of a symmetric graph, at a local maximum of modularity.
+
+    The resolution may be one for each node, if it is the same throughout each component.
+    """
     random = np.random.default_rng(seed)
-    labels = np.arange(graph.shape[0])
+    labels, scaled = np.arange(graph.shape[0]), _arrays(graph, resolution)[-1]
     for _ in range(PASSES):
         level, of_node = graph, np.arange(graph.shape[0])
         while True:
             order = random.permutation(level.shape[0])
-            arrays = _arrays(level, resolution)
-            labels = _renumbered(_move(*arrays, labels, order, False))
-            parts = _renumbered(_refine(*arrays, labels, order))
+            arrays = level.indptr, level.indices, level.data, np.bincount(of_node, scaled)
+            labels = renumbered(_move(*arrays, labels, order, False))
+            parts = renumbered(_refine(*arrays, labels, order))
             if parts.max() + 1 == len(parts):
                 break
             merged = np.empty(parts.max() + 1, np.int64)
@@ -52,15 +56,11 @@ def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:
     return float(between.trace() / total - ((volumes / total) ** 2).sum())
 
 
-def _arrays(graph: sparse.csr_array, resolution: float) -> tuple[np.ndarray, ...]:
+def _arrays(graph: sparse.csr_array, resolution: float | np.ndarray) -> tuple[np.ndarray, ...]:
     """The graph, with degrees scaled so that a product of two is their expected link."""
     degrees = graph.sum(axis=1)
     scaled = degrees * np.sqrt(resolution / (degrees.sum() or 1))
     return graph.indptr, graph.indices, graph.data, scaled
-
-
-def _renumbered(labels: np.ndarray) -> np.ndarray:
-    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
 
 
 @kernel

@@ -7,16 +7,21 @@ cost that grows with s and not with its square.
 """
 
 import heapq
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from hedgerow.clustering.leiden import aggregate, leiden, modularity, polish
 from hedgerow.core.jit import kernel
+from hedgerow.core.tree import Merge, renumbered, roots
 from hedgerow.parallel import map_blocks
 
 REACH = 16  # Members on each side, around a ring in random order, that a member is linked to.
 MAX_LINKS = 30_000_000
+HUB = 200  # Links of one community.
 SLACK = 0.01  # The share of modularity that is given up for fewer communities.
 
 
@@ -85,35 +90,59 @@ def _merged(
     graph: sparse.csr_array, labels: np.ndarray, count: int, slack: float, resolution: float
 ) -> np.ndarray:
     """Join linked communities, the cheapest pair first, down to `count` or within `slack`."""
-    between = aggregate(graph, labels)
-    between = (between / (between.sum() or 1)).tocoo()
-    volumes = between.sum(axis=1).tolist()
+    into = np.arange(labels.max() + 1)
+    for stays, goes, lost in islice(
+        cheapest_merges(aggregate(graph, labels), resolution), len(into) - count
+    ):
+        if (slack := slack - lost) < 0:
+            break
+        into[goes] = stays
+    return renumbered(roots(into))[labels]
+
+
+def cheapest_merges(
+    between: sparse.csr_array, resolution: float, volumes: Any = None
+) -> Iterator[Merge]:
+    """Merges of linked communities, each with the modularity that it loses.
+
+    `volumes` are the communities' own, where `between` lacks some of their links.
+    """
+    volumes = between.sum(axis=1) if volumes is None else volumes
+    total = volumes.sum() or 1
+    between, volumes = (between / total).tocoo(), (volumes / total).tolist()
     links: list[dict[int, float]] = [{} for _ in volumes]
-    for a, b, weight in zip(between.row.tolist(), between.col.tolist(), between.data, strict=True):
+    for a, b, weight in zip(
+        between.row.tolist(), between.col.tolist(), between.data.tolist(), strict=True
+    ):
         if a != b:
             links[a][b] = weight
 
-    def loss(a: int, b: int) -> tuple[float, int, int]:
-        return 2 * (resolution * volumes[a] * volumes[b] - links[a][b]), a, b
+    def loss(a: int, b: int) -> tuple[float, int, int, float]:
+        return (
+            2 * (resolution * volumes[a] * volumes[b] - links[a][b]),
+            a,
+            b,
+            volumes[a] * volumes[b],
+        )
 
     pairs = [loss(a, b) for a in range(len(links)) for b in links[a] if a < b]
     heapq.heapify(pairs)
-    into = np.arange(len(links))
-    left = len(links)
-    while pairs and left > count:
-        lost, a, b = entry = heapq.heappop(pairs)
-        if b not in links[a] or entry != loss(a, b):
-            continue  # One of the two has changed since.
-        if (slack := slack - lost) < 0:
-            break
+    while pairs:
+        lost, a, b, product = heapq.heappop(pairs)
+        if b not in links[a]:
+            continue
+        # A pair only gets dearer as its sides grow, so it is priced again when its turn comes.
+        # Around a hub a little growth is let pass, or each merge would price every pair again.
+        now = loss(a, b)
+        if now[0] > lost and now[3] > product * (1.1 if len(links[a]) + len(links[b]) > HUB else 1):
+            heapq.heappush(pairs, now)
+            continue
+        a, b = (a, b) if len(links[a]) >= len(links[b]) else (b, a)
+        yield a, b, now[0]
         volumes[a] += volumes[b]
         for other, weight in links[b].items():
             del links[other][b]
             if other != a:
                 links[a][other] = links[other][a] = links[a].get(other, 0) + weight
+                heapq.heappush(pairs, loss(a, other))
         links[b] = {}
-        into[into == b] = a
-        left -= 1
-        for other in links[a]:
-            heapq.heappush(pairs, loss(a, other))
-    return np.unique(into, return_inverse=True)[1][labels]

@@ -1,16 +1,18 @@
 """What a clustering gives back."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hedgerow.clustering.trust import Trust
+from hedgerow.clustering.trust import Evidence, Trust
 from hedgerow.core.ids import with_names
+from hedgerow.core.once import once
 from hedgerow.errors import InputError
+from hedgerow.model.clusters import ClusterModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,20 +23,27 @@ class Clustering:
         nodes: The ids, in input order.
         labels: The cluster of each; -1 for a node in none.
         confidence: From 0 to 1, the share of each node's neighbourhood that is in its cluster.
-        method: The method that gave the clusters: "fused", "spectral" or "modularity".
+        outlier: The higher, the odder. For a row, how many times as far it lies from its neighbours
+            as is usual. For a node, from 0 to 1, how little holds it in its cluster.
+        odd_in: For each row of a table, the columns most to blame for that.
+        method: The method that gave the clusters: "auto", "spectral" or "modularity".
         parameters: The settings and the seed.
         notes: Sentences on what was chosen, sampled or left out.
+        model: For a table, what places new rows.
     """
 
     nodes: Sequence[Hashable] = field(repr=False)
     labels: np.ndarray = field(repr=False)
     confidence: np.ndarray = field(repr=False)
+    outlier: np.ndarray = field(repr=False)
+    odd_in: np.ndarray | None = field(repr=False)
     method: str
     parameters: Mapping[str, Any]
     notes: tuple[str, ...]
-    _assess: Callable[[], Trust] = field(repr=False)
-    _place: Callable[[Any], np.ndarray] | None = field(default=None, repr=False)
-    names: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)
+    model: ClusterModel | None = field(repr=False)
+    _levels: np.ndarray = field(repr=False)
+    _evidence: Evidence = field(repr=False)
+    _names: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
     def n_clusters(self) -> int:
@@ -45,22 +54,44 @@ class Clustering:
         """The number of nodes in each cluster."""
         return np.bincount(self.labels[self.labels >= 0])
 
-    @cached_property
+    @property
+    def levels(self) -> pd.DataFrame:
+        """Nested groupings by node, coarse to fine, each named by its count. One is `labels`."""
+        return pd.DataFrame(self._levels, self._index, (self._levels.max(axis=0) + 1).tolist())
+
+    @once
     def trust(self) -> Trust:
-        """Stability, and whether there is structure at all. Measured on first use, by reruns."""
-        return self._assess()
+        """Whether gaps divide the clusters, and their stability. Measured on first use."""
+        return self._evidence.trust()
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each new row of a table; -1 for a row with every cell missing."""
-        if self._place is None:
-            raise InputError("only clusters of a table can take new rows")
-        return self._place(X)
+        return self._model().predict(X)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model, for `load_model` and `hedgerow apply`."""
+        self._model().save(path)
 
     def to_frame(self) -> pd.DataFrame:
-        """`cluster` and `confidence`, indexed by node."""
-        index = pd.Index(self.nodes, name="node", tupleize_cols=False)
-        frame = pd.DataFrame({"cluster": self.labels, "confidence": self.confidence}, index)
-        return with_names(frame, self.nodes, self.names)
+        """`cluster`, `confidence`, `outlier` and, if nodes have names, `name`; indexed by node."""
+        columns = {"cluster": self.labels, "confidence": self.confidence, "outlier": self.outlier}
+        return with_names(pd.DataFrame(columns, self._index), self.nodes, self._names)
+
+    def outliers(self, count: int = 10) -> pd.DataFrame:
+        """The oddest nodes first; for a table with `odd_in`, the columns to blame."""
+        frame = (
+            self.to_frame() if self.odd_in is None else self.to_frame().assign(odd_in=self.odd_in)
+        )
+        return frame.sort_values("outlier", ascending=False, kind="stable").head(count)
+
+    @property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.nodes, name="node", tupleize_cols=False)
+
+    def _model(self) -> ClusterModel:
+        if self.model is None:
+            raise InputError("only clusters of a table have a model, which can take new rows")
+        return self.model
 
 
 def numbering(labels: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -1,203 +1,184 @@
-"""Clustering the rows of a table, by the paper's method or by the default one."""
+"""Clustering the rows of a table, by the default method or by the paper's."""
 
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from hedgerow.clustering.fused import Fused, cluster_sample
+from hedgerow.clustering.default.second_look import ODDEST, huddled
+from hedgerow.clustering.default.segments import ROWS_EACH
+from hedgerow.clustering.default.stages import Grown, grow
+from hedgerow.clustering.default.verdict import choose_count, has_structure, is_separated
+from hedgerow.clustering.levels import level_counts
+from hedgerow.clustering.paper import check_clusters, fitting, point_laplacian, spectral_labels
 from hedgerow.clustering.result import Clustering, numbering
-from hedgerow.clustering.sample import Sample, equal_points, majority, nearest_points, unscaled
-from hedgerow.clustering.scores import contingency
-from hedgerow.clustering.spectral import confidence, cut, embed
-from hedgerow.clustering.trust import Trust, some_points, stability, table_has_structure
-from hedgerow.columns.grid import Grid
-from hedgerow.columns.schema import Schema
-from hedgerow.columns.table import Table
-from hedgerow.construction.hyperedges import Recipe, hyperedges
-from hedgerow.construction.neighbors import Neighbours
-from hedgerow.construction.points import Points
-from hedgerow.construction.scaling import raw_values
-from hedgerow.core.laplacian import Laplacian
-from hedgerow.core.words import few
+from hedgerow.clustering.spectral import confidence
+from hedgerow.clustering.trust import Evidence, some_points
+from hedgerow.construction.hyperedges import Recipe
+from hedgerow.construction.sample import Sample, unscaled
+from hedgerow.core.words import counted, few
 from hedgerow.dataset import Dataset
-from hedgerow.errors import InputError
-from hedgerow.parallel import map_blocks
+from hedgerow.model.anchors import Anchors, Divide
+from hedgerow.model.clusters import ClusterModel
+from hedgerow.parallel import serial_libraries
 
-SAMPLE_ROWS = 12_000
-VOTERS = 10
-CONFIDENCE_ROWS = 2048
-PLACED_CELLS = 2**21
-
-
-def cluster_table(data: Dataset, clusters: int | None, spectral: bool, seed: int) -> Clustering:
-    """Cluster the rows."""
-    table, points, recipe = data.table, data.points, data.recipe
-    check_clusters(clusters, points)
-    sample, chosen = Sample.of(table, points, max(SAMPLE_ROWS, 20 * (clusters or 0)))
-    structured = None
-    if spectral:
-        recipe, notes = fitting(recipe, len(points), clusters)
-        neighbours = data.neighbours()
-        laplacian = data.laplacian if recipe == data.recipe else point_laplacian(neighbours, recipe)
-        labels, more = spectral_labels(neighbours, laplacian, clusters, seed)
-        notes += neighbours.notes + more
-        sure = confidence(laplacian, labels)
-        fitted = Fused(labels[chosen])
-    else:
-        if clusters is None:
-            structured = table_has_structure(sample, seed)
-        fitted = cluster_sample(sample, 1 if structured is False else clusters, seed)
-        labels, sure = _extended(table, points, sample, chosen, fitted, recipe)
-        notes = ()
-        if len(sample) < len(points):
-            notes = (
-                f"The clusters were found on {len(sample):,} rows; the rest were then placed.",
-            )
-    numbers = numbering(labels, points.counts)
-    if clusters is None and structured is not False:
-        notes = (
-            f"The eigengap chose {numbers.max() + 1} clusters; --clusters sets another count.",
-            *notes,
-        )
-    if blank := table.nodes[points.of_row < 0].tolist():
-        notes += (f"Rows with every cell missing are in no cluster (-1): {few(blank)}.",)
-    model = _Model(
-        table.schema.only(points.columns),
-        sample,
-        fitted,
-        numbers,
-        recipe,
-        spectral,
-        seed,
-        structured,
-    )
-    method = "spectral" if spectral else "fused"
-    return Clustering(
-        table.nodes,
-        points.to_rows(numbers[labels], -1),
-        points.to_rows(sure, 0.0),
-        method,
-        {"n_clusters": clusters, "seed": seed} | (asdict(recipe) if spectral else {}),
-        notes,
-        model.assess,
-        model.predict,
-    )
-
-
-def check_clusters(clusters: int | None, points: Points) -> None:
-    if (clusters or 1) > len(points):
-        raise InputError(
-            f"{clusters} clusters were asked for, but the table has only {len(points):,} distinct "
-            f"row{'s' * (len(points) > 1)} (n_samples={len(points.of_row)})"
-        )
-
-
-def fitting(recipe: Recipe, size: int, clusters: int | None) -> tuple[Recipe, tuple[str, ...]]:
-    """Hyperedges that each hold most of a small table could tell no rows apart."""
-    if not recipe.k or 2 * (recipe.k + 1) <= size:
-        return recipe, ()
-    k = min(recipe.k, max(1, size // max(2, clusters or 2) - 1))
-    note = f"k was lowered from {recipe.k} to {k}, as there are only {size} distinct rows."
-    return replace(recipe, k=k), (note,) if k < recipe.k else ()
-
-
-def point_laplacian(neighbours: Neighbours, recipe: Recipe) -> Laplacian:
-    edges = hyperedges(neighbours, recipe)
-    return Laplacian.of(edges.incidence, edges.weights, neighbours.space.points.counts)
-
-
-def spectral_labels(
-    neighbours: Neighbours, laplacian: Laplacian, clusters: int | None, seed: int
-) -> tuple[np.ndarray, tuple[str, ...]]:
-    """The paper's method on a finished search. A crumb joins the cluster nearest to its rows."""
-    points, measure = neighbours.space.points, neighbours.space.measure
-    embedding = embed(laplacian, points.counts, clusters)
-    labels, notes = cut(embedding, points.counts, seed), embedding.notes
-    if len(loose := np.flatnonzero(labels < 0)):
-        placed = np.flatnonzero(labels >= 0)
-        nearest = nearest_points(points.subset(placed), measure, points.values[loose], 1)
-        crumbs = np.unique(embedding.components.of_node[loose], return_inverse=True)[1]
-        tally = contingency(crumbs, labels[placed[nearest[:, 0]]], crumbs.max() + 1)
-        labels[loose] = tally.argmax(axis=1).ravel()[crumbs]
-        notes += ("Components too small to be clusters joined the nearest cluster.",)
-    return labels, notes
-
-
-def _extended(
-    table: Table, points: Points, sample: Sample, chosen: np.ndarray, fitted: Fused, recipe: Recipe
-) -> tuple[np.ndarray, np.ndarray]:
-    """A label and a confidence for every point, from the sample's clusters."""
-    voters = np.arange(len(sample))
-    if fitted.mixture is not None and len(sample) < len(points):
-        voters = sample.points.sample(CONFIDENCE_ROWS)  # They decide no label, so fewer will do.
-    nearest = nearest_points(
-        sample.points.subset(voters), recipe.measure, points.values, VOTERS + 1
-    )
-    # A voter is among its own nearest, which says nothing: move it to the end.
-    own = chosen[voters]
-    own_last = np.argsort(nearest[own] == np.arange(len(own))[:, None], axis=1, kind="stable")
-    nearest[own] = np.take_along_axis(nearest[own], own_last, axis=1)
-    votes = fitted.labels[voters][nearest[:, : max(1, nearest.shape[1] - 1)]]
-
-    def place(part: np.ndarray) -> np.ndarray:
-        if fitted.mixture is None:
-            return majority(votes[part])
-        values = (
-            sample.clipped(unscaled(table, points, part)) if fitted.clipped else points.values[part]
-        )
-        return fitted.mixture.predict(values)
-
-    parts = np.array_split(np.arange(len(points)), 1 + points.values.size // PLACED_CELLS)
-    labels = np.concatenate(list(map_blocks(place, [(part,) for part in parts])))
-    labels[chosen] = fitted.labels
-    return labels, (votes == labels[:, None]).mean(axis=1)
+PLACED_CELLS = 2**23
 
 
 @dataclass(frozen=True, eq=False)
-class _Model:
-    """What is kept of a table to place new rows, and to measure trust on demand."""
+class _Fit:
+    """Clusters of a sample, and every point placed by them."""
 
-    schema: Schema
-    sample: Sample
-    fitted: Fused
-    numbers: np.ndarray
-    recipe: Recipe
-    spectral: bool
-    seed: int
-    structured: bool | None
+    model: ClusterModel
+    evidence: Evidence
+    placed: pd.DataFrame
+    notes: tuple[str, ...]
 
-    def predict(self, X: Any) -> np.ndarray:
-        sample, fitted = self.sample, self.fitted
-        features = self.schema.transform(Grid.of(getattr(X, "features", X)))
-        raw = raw_values(features[sample.points.columns], sample.points.levels)
-        if fitted.mixture is not None:
-            labels = fitted.mixture.predict(
-                (sample.clipped if fitted.clipped else sample.scaled)(raw)
-            )
-        else:
-            scaled = sample.scaled(raw)
-            nearest = nearest_points(sample.points, self.recipe.measure, scaled, VOTERS)
-            known = equal_points(sample.points, scaled)
-            labels = np.where(known >= 0, fitted.labels[known], majority(fitted.labels[nearest]))
-        return np.where(np.isnan(raw).all(axis=1), -1, self.numbers[labels])
 
-    def assess(self) -> Trust:
-        labels = self.numbers[self.fitted.labels]
-        rerun = partial(self._rerun, len(np.unique(labels)))
-        structured = self.structured
-        if structured is None:
-            structured = table_has_structure(self.sample, self.seed)
-        overall, each = stability(labels, rerun, self.seed)
-        return Trust(overall, each + (np.nan,) * (self.numbers.max() + 1 - len(each)), structured)
+def cluster_table(data: Dataset, clusters: int | None, method: str, seed: int) -> Clustering:
+    """Cluster the rows."""
+    points = data.points
+    check_clusters(clusters, points)
+    with serial_libraries():
+        fit = (_by_paper if method == "spectral" else _by_default)(data, clusters, seed)
+    # Only now are the clusters' sizes known.
+    placed = fit.placed.filter(like="level_").to_numpy().T
+    numbers = [numbering(labels, points.counts) for labels in placed]
 
-    def _rerun(self, clusters: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        chosen = some_points(len(self.sample), clusters, seed)
-        part = self.sample.subset(chosen)
-        if not self.spectral:
-            return chosen, cluster_sample(part, clusters, seed).labels
-        neighbours = self.recipe.neighbours(part.points)
-        return chosen, spectral_labels(
-            neighbours, point_laplacian(neighbours, self.recipe), clusters, seed
-        )[0]
+    def numbered(levels: np.ndarray) -> np.ndarray:
+        return np.column_stack([new[old] for new, old in zip(numbers, levels, strict=True)])
+
+    sampled, levels = (
+        numbered(fit.model.levels.T),
+        np.vstack([numbered(placed), [-1] * len(placed)])[points.of_row],
+    )
+    notes = fit.notes
+    if blank := data.table.nodes[points.of_row < 0].tolist():
+        notes += (f"Rows with every cell missing are in no cluster (-1): {few(blank)}.",)
+    return Clustering(
+        data.table.nodes,
+        levels[:, fit.model.chosen].copy(),
+        points.to_rows(fit.placed["confidence"].to_numpy(), 0.0),
+        points.to_rows(fit.placed["outlier"].to_numpy(), 0.0),
+        points.to_rows(fit.placed["odd_in"].to_numpy(object), ""),
+        method,
+        {"n_clusters": clusters, "seed": seed} | asdict(data.recipe),
+        notes,
+        replace(fit.model, levels=sampled),
+        levels,
+        replace(fit.evidence, levels=sampled),
+    )
+
+
+def _by_default(data: Dataset, clusters: int | None, seed: int) -> _Fit:
+    points, sample = data.points, data.sample
+    fit = _fit_sample(data, sample, clusters, seed)
+    if len(sample) == len(points):
+        return fit
+    scores = fit.placed["outlier"].to_numpy().copy()
+    scores[sample.chosen] = -1
+    odd = np.sort(np.argsort(-scores, kind="stable")[: min(ODDEST, len(points) - len(sample))])
+    rare = odd[
+        huddled(fit.model.anchors, unscaled(data.table, points, odd), len(points) / len(sample))
+    ]
+    if len(rare):
+        fit = _fit_sample(data, sample := Sample.of(data.table, points, rare), clusters, seed)
+    second = f", {len(rare):,} of them from a second look at the oddest" * bool(len(rare))
+    note = f"The clusters were found on {len(sample):,} rows{second}; the rest were then placed."
+    return replace(fit, notes=(*fit.notes, note))
+
+
+def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) -> _Fit:
+    grown = grow(sample, data.recipe, seed, data if sample is data.sample else None)
+    structured = has_structure(grown, seed)
+    best = choose_count(grown) if structured else 1
+    chosen = clusters or best
+    tree, counts = grown.deep_enough(chosen), [chosen]
+    if structured:
+        counts = level_counts(tree, chosen, [grown.gap_count, best], len(sample) // ROWS_EACH)
+        tree = grown.deep_enough(counts[-1])
+    levels = np.column_stack([tree.cut(count) for count in counts])
+    verdict = structured, is_separated(grown, tree.cut(chosen)), _clear_groups(grown)
+    rerun = partial(_rerun_default, sample, data.recipe, levels)
+    evidence = Evidence(levels, counts.index(chosen), rerun, partial(_as_known, *verdict), seed)
+    gaps = grown.gaps
+    divide = Divide(gaps.view, gaps.places, gaps.groups) if gaps and gaps.count > 1 else None
+    anchors = Anchors.fit(
+        sample.raw, data.points.counts[sample.chosen], grown.encoder, grown.view, divide
+    )
+    notes = []
+    if clusters is None and structured:
+        notes.append(f"The data chose {counted(chosen, 'cluster')}; --clusters sets another count.")
+    if lone := sorted(
+        sample.points.columns[grown.relations.weights == 0],
+        key=data.table.schema.positions.__getitem__,
+    ):
+        notes.append(f"Related to no other column, and so defining no cluster: {few(lone, 20)}.")
+    return _placed(data, anchors, evidence, (*notes,))
+
+
+def _as_known(structured: bool, separated: bool, groups: int) -> tuple[bool, bool, int]:
+    return structured, separated, groups
+
+
+def _clear_groups(grown: Grown) -> int:
+    return grown.gap_count if grown.gaps and grown.gaps.clear else 1
+
+
+def _by_paper(data: Dataset, clusters: int | None, seed: int) -> _Fit:
+    sample, neighbours = data.sample, data.neighbours()
+    recipe, notes = fitting(data.recipe, len(data.points), clusters)
+    laplacian = data.laplacian if recipe == data.recipe else point_laplacian(neighbours, recipe)
+    labels, more = spectral_labels(neighbours, laplacian, clusters, seed)
+    if clusters is None:
+        notes = (
+            f"The eigengap chose {labels.max() + 1} clusters; --clusters sets another count.",
+            *notes,
+        )
+    # A cluster too small to be drawn must still be in the model.
+    if len(missed := np.setdiff1d(labels, labels[sample.chosen])):
+        sample = Sample.of(data.table, data.points, np.flatnonzero(np.isin(labels, missed)))
+    levels = labels[sample.chosen, None]
+    judge = partial(_judge_paper, sample, labels[sample.chosen], seed)
+    evidence = Evidence(levels, 0, partial(_rerun_paper, sample, recipe, levels), judge, seed)
+    anchors = Anchors.fit(sample.raw, data.points.counts[sample.chosen], data.encoder)
+    fit = _placed(data, anchors, evidence, notes + neighbours.notes + more)
+    own = {"confidence": confidence(laplacian, labels), f"level_{labels.max() + 1}": labels}
+    return replace(fit, placed=fit.placed.assign(**own))
+
+
+def _placed(data: Dataset, anchors: Anchors, evidence: Evidence, notes: tuple[str, ...]) -> _Fit:
+    table, points = data.table, data.points
+    columns = tuple(points.columns.tolist())
+    model = ClusterModel(
+        table.schema.only(columns), columns, anchors, {}, evidence.levels, evidence.chosen
+    )
+    parts = np.array_split(np.arange(len(points)), 1 + points.values.size // PLACED_CELLS)
+    placed = [model.place(unscaled(table, points, part)) for part in parts]
+    return _Fit(model, evidence, pd.concat(placed, ignore_index=True), notes)
+
+
+def _rerun_default(
+    sample: Sample, recipe: Recipe, levels: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    kept, counts = some_points(levels[:, -1], seed), levels.max(axis=0) + 1
+    tree = grow(sample.subset(kept), recipe, seed).deep_enough(counts[-1])
+    return kept, np.column_stack([tree.cut(count) for count in counts])
+
+
+def _rerun_paper(
+    sample: Sample, recipe: Recipe, levels: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    kept = some_points(levels[:, -1], seed)
+    neighbours = recipe.neighbours(sample.points.subset(kept))
+    labels, _ = spectral_labels(
+        neighbours, point_laplacian(neighbours, recipe), levels.max() + 1, seed
+    )
+    return kept, labels[:, None]
+
+
+def _judge_paper(sample: Sample, labels: np.ndarray, seed: int) -> tuple[bool, bool, int]:
+    with serial_libraries():
+        grown = grow(sample, Recipe(), seed)
+        return has_structure(grown, seed), is_separated(grown, labels), 1

@@ -1,24 +1,16 @@
 """How far to trust clusters: do they return when data is left out, and do they beat noise?"""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
 
-from hedgerow.clustering.components import USUAL_COUNT
-from hedgerow.clustering.eigen import lowest_eigenpairs
-from hedgerow.clustering.fused import LEAST_AXES, fuse, leading_places, neighbours
-from hedgerow.clustering.sample import Sample, spread_draws
 from hedgerow.clustering.scores import adjusted_rand, contingency
-from hedgerow.construction.points import Points
-from hedgerow.parallel import map_blocks, serial_libraries
+from hedgerow.parallel import map_blocks
 
 KEPT = 0.8
 REPEATS = 4
 REPEAT_ROWS = 2000
-NULLS = 8
-NULL_ROWS, NULL_COLUMNS = 800, 1000
 
 Rerun = Callable[[int], tuple[np.ndarray, np.ndarray]]
 
@@ -32,33 +24,76 @@ class Trust:
             or hyperedges. 1 means that the same clusters come back every time.
         cluster_stability: For each cluster, its mean Jaccard overlap with its best match.
         structured: Whether the data hangs together more than a shuffled copy does.
+        separated: Whether gaps divide the clusters. If not, they are segments of a cloud.
+        level_stability: The stability of each level, by its count.
+        gap_groups: Into how many groups gaps divide the data; 1 if there are none.
     """
 
     stability: float
     cluster_stability: tuple[float, ...]
     structured: bool
+    separated: bool
+    level_stability: Mapping[int, float]
+    gap_groups: int
 
     @property
     def verdict(self) -> str:
-        """One sentence in plain words."""
+        """A sentence or two in plain words."""
         if not self.structured:
             return "There is no structure that shuffled data would not show: treat this as noise."
+        if len(self.cluster_stability) < 2:
+            return "There is structure, which a single cluster does not show."
+        if self.separated:
+            kind = "They are separated clusters: gaps divide them."
+        elif self.gap_groups > 1:
+            kind = f"They are segments of {self.gap_groups} groups that gaps divide."
+        else:
+            kind = "They are segments of one cloud, so their borders are a choice."
         if np.isnan(self.stability):
-            return "There is too little to compare, so stability was not measured."
+            return f"{kind} There is too little to compare, so stability was not measured."
         word = "stable" if self.stability >= 0.8 else "fairly stable"
         word = word if self.stability >= 0.6 else "unstable: other groupings fit about as well"
-        return f"The clusters are {word} (stability {self.stability:.2f} out of 1)."
+        return f"{kind} They are {word} (stability {self.stability:.2f} out of 1)."
 
 
-def stability(labels: np.ndarray, rerun: Rerun, seed: int) -> tuple[float, tuple[float, ...]]:
-    """Compare labels with reruns. `rerun(seed)` gives positions in them, and new labels."""
-    count = labels.max(initial=-1) + 1
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a method has found out, and how to run it again on part of the data.
+
+    `rerun(seed)` gives positions in `levels`, and new labels with a column for each level.
+    """
+
+    levels: np.ndarray
+    chosen: int
+    rerun: Rerun
+    judge: Callable[[], tuple[bool, bool, int]]  # Structured, separated, and the gap groups.
+    seed: int
+
+    def trust(self) -> Trust:
+        structured, separated, groups = self.judge()
+        measured = stability(self.levels, self.rerun, self.seed)
+        counts = (self.levels.max(axis=0) + 1).tolist()
+        by_level = {count: overall for count, (overall, _) in zip(counts, measured, strict=True)}
+        return Trust(*measured[self.chosen], structured, structured and separated, by_level, groups)
+
+
+def stability(levels: np.ndarray, rerun: Rerun, seed: int) -> list[tuple[float, tuple[float, ...]]]:
+    """For each column of labels, how well reruns agree with it, and with each of its clusters."""
+    seeds = np.random.default_rng(seed).integers(2**32, size=REPEATS if levels.max() > 0 else 0)
+    reruns = list(map_blocks(rerun, [(one,) for one in seeds], step="Testing stability"))
+    return [
+        _agreement([(labels[kept], again[:, at]) for kept, again in reruns], labels.max() + 1)
+        for at, labels in enumerate(levels.T)
+    ]
+
+
+def _agreement(
+    pairs: list[tuple[np.ndarray, np.ndarray]], count: int
+) -> tuple[float, tuple[float, ...]]:
     scores, overlaps, seen = [], np.zeros(count), np.zeros(count)
-    seeds = np.random.default_rng(seed).integers(2**32, size=REPEATS if count > 1 else 0)
-    for chosen, again in map_blocks(rerun, [(one,) for one in seeds], step="Testing stability"):
-        both = (labels[chosen] >= 0) & (again >= 0)
-        if both.sum() > 1:
-            table = contingency(labels[chosen][both], again[both], count).tocoo()
+    for labels, again in pairs:
+        if (both := (labels >= 0) & (again >= 0)).sum() > 1 and count > 1:
+            table = contingency(labels[both], again[both], count).tocoo()
             scores.append(adjusted_rand(table))
             sizes = table.sum(axis=1)
             unions = sizes[table.row] + table.sum(axis=0)[table.col] - table.data
@@ -69,62 +104,10 @@ def stability(labels: np.ndarray, rerun: Rerun, seed: int) -> tuple[float, tuple
     return float(np.mean(scores)) if scores else np.nan, tuple(by_cluster.tolist())
 
 
-def some_points(size: int, clusters: int, seed: int) -> np.ndarray:
-    """The points of one rerun on a table."""
-    kept = min(int(KEPT * size), max(REPEAT_ROWS, 50 * clusters))
-    return np.sort(np.random.default_rng(seed).choice(size, max(kept, clusters), replace=False))
-
-
-def table_has_structure(sample: Sample, seed: int) -> bool:
-    """Whether the rows are easier to cut apart than the same columns, each shuffled.
-
-    Shuffling keeps any gaps within a single column, so if that test fails, the rows are also held
-    against evenly spread numbers, which they must beat by a wide margin.
-    """
-    rows = spread_draws(sample.points.counts, NULL_ROWS)
-    if len(rows) < 6 or len(sample) < 2:
-        return False
-    points, columns = sample.points, slice(None, None, -(-sample.raw.shape[1] // NULL_COLUMNS))
-    raw, own = sample.raw[rows, columns], np.arange(len(rows))
-    points = Points(raw, points.columns[columns], points.levels, own, own, np.ones(len(rows), int))
-    real = _cut_costs(Sample(points, raw))
-    seeds = np.random.default_rng(seed).integers(2**32, size=NULLS)
-    errors = special.stdtrit(NULLS - 1, 0.999) * np.sqrt(1 + 1 / NULLS)
-    for even, margin in ((False, 0.03), (True, 1.0)):
-        nulls = np.array(list(map_blocks(_null_costs, [(points, even, one) for one in seeds])))
-        if (
-            nulls.mean(axis=0) - real > np.maximum(errors * nulls.std(axis=0, ddof=1), margin)
-        ).any():
-            return True
-    return False
-
-
-def _null_costs(points: Points, even: bool, seed: int) -> np.ndarray:
-    random = np.random.default_rng(seed)
-    raw = random.permuted(points.values, axis=0)
-    if even:
-        distinct = 1 + (np.diff(np.sort(raw, axis=0), axis=0) > 0).sum(axis=0)
-        continuous = ~points.categorical & (distinct > len(raw) / 2)
-        raw = np.where(continuous & ~np.isnan(raw), random.random(raw.shape), raw)
-    return _cut_costs(Sample(replace(points, values=raw), raw))
-
-
-def _cut_costs(sample: Sample) -> np.ndarray:
-    """How hard the rows are to cut in two, and in several: logs of the lowest eigenvalues."""
-    with serial_libraries():
-        places = leading_places(sample, LEAST_AXES)
-        views = [neighbours(sample.clipped_points), neighbours(places, "euclidean")]
-        values = lowest_eigenpairs(fuse(views, sample.points.counts, USUAL_COUNT), 6).values[1:6]
-    logs = np.log(np.maximum(values, 1e-12))
-    return np.array([logs[0], logs.mean()])
-
-
-def shuffled_members(incidence: sparse.csr_array, seed: int) -> sparse.csr_array:
-    """The same degrees and hyperedge sizes, but for chance repeats, with memberships at random."""
-    members = np.random.default_rng(seed).permutation(incidence.indices)
-    shuffled = sparse.csr_array(
-        (np.ones(len(members)), members, incidence.indptr.copy()), incidence.shape
-    )
-    shuffled.sum_duplicates()
-    shuffled.data[:] = 1
-    return shuffled
+def some_points(labels: np.ndarray, seed: int) -> np.ndarray:
+    """The points of one rerun on a table. A small cluster loses a fifth, however long the table."""
+    sizes = np.bincount(labels)
+    shares = np.minimum(KEPT, np.maximum(REPEAT_ROWS / len(labels), 20 / sizes.clip(1)))
+    order = np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))
+    ranks = np.arange(len(labels)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return np.sort(order[ranks < np.repeat(np.maximum(shares * sizes - 0.5, 1), sizes)])

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hedgerow.clustering.paper import check_clusters, fitting, point_laplacian, spectral_labels
 from hedgerow.clustering.scores import cluster_scores
-from hedgerow.clustering.tables import check_clusters, fitting, point_laplacian, spectral_labels
 from hedgerow.clustering.trust import some_points, stability
 from hedgerow.construction.hyperedges import Recipe
 from hedgerow.construction.measure import DISTANCES
@@ -104,13 +104,15 @@ def _sweep(
 
     @cache
     def part(seed: int) -> tuple[np.ndarray, Neighbours]:
-        chosen = some_points(len(points), clusters or 1, seed)
+        chosen = some_points(np.zeros(len(points), int), seed)
         return chosen, search(points.subset(chosen))
 
     def rerun(recipe: Recipe, count: int, draw: int) -> tuple[np.ndarray, np.ndarray]:
         chosen, found = part(draw)
         count = min(count, len(chosen))
-        return chosen, spectral_labels(found, point_laplacian(found, recipe), count, seed)[0]
+        return chosen, spectral_labels(found, point_laplacian(found, recipe), count, seed)[0][
+            :, None
+        ]
 
     rows = []
     for recipe in recipes:
@@ -127,7 +129,9 @@ def _sweep(
             scores = cluster_scores(np.where(truth < 0, np.nan, truth), points.to_rows(labels, -1))
             row |= {"score": scores.adjusted_rand, "purity": scores.purity, "nmi": scores.nmi}
         else:
-            agreement = np.nan_to_num(stability(labels, partial(rerun, recipe, count), seed)[0])
+            agreement = np.nan_to_num(
+                stability(labels[:, None], partial(rerun, recipe, count), seed)[0][0]
+            )
             # Peeling off a few outliers is perfectly repeatable, and no clustering.
             largest = np.bincount(labels, points.counts).max() / points.counts.sum()
             row["score"] = agreement * (largest < 0.95)

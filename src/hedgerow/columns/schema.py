@@ -26,12 +26,16 @@ class Schema:
         positions: Where each feature stood, needed or not, for rows that come without names.
         width: The number of the table's columns, features or not.
         id: The name of the column of ids, if there was one.
+        named: Whether the table named its columns.
+        separator: That of the text file, if it was one.
     """
 
     forms: Mapping[Hashable, Form]
     positions: Mapping[Hashable, int]
     width: int
     id: Hashable | None = None
+    named: bool = True
+    separator: str = ""
 
     @property
     def levels(self) -> dict[Hashable, pd.Index]:
@@ -94,14 +98,14 @@ class Schema:
     def _places(self, grid: Grid) -> list[int]:
         """Where each feature is in the grid: by name, in any case, or without names by position."""
         names = grid.frame.columns.tolist()
-        if not grid.named:
+        if not grid.named or not (self.named or set(self.forms) <= set(names)):
             if len(names) == len(self.positions):
                 slots = {name: at for at, name in enumerate(self.positions)}
                 return [slots[name] for name in self.forms]
             if len(names) != self.width:
                 raise InputError(
-                    f"{grid.place.name} has {len(names)} columns without names, but the model was "
-                    f"fitted on {self.width}; give it the same columns, or name them"
+                    f"{grid.place.name} has {len(names)} columns, but the model was fitted on "
+                    f"{self.width}; without names to match, the columns must be the same"
                 )
             return [self.positions[name] for name in self.forms]
         exact = {name: at for at, name in enumerate(names)}

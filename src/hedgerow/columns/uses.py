@@ -90,6 +90,8 @@ def as_table(
         {names[at]: at for at in forms},
         len(names),
         ids[0].name if ids else None,
+        grid.named,
+        grid.separator,
     )
     numbers, categories = schema.read(grid, cells)
     features = schema.features(numbers, categories)

@@ -6,6 +6,7 @@ rows or columns, and why identical rows cost nothing and always end up together.
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,7 @@ class Points:
         own = np.arange(len(chosen))
         return Points(self.values[chosen], self.columns, self.levels, own, own, counts)
 
-    def to_rows(self, per_point: np.ndarray, blank: float) -> np.ndarray:
+    def to_rows(self, per_point: np.ndarray, blank: Any) -> np.ndarray:
         """Values for points as values for the table's rows."""
         return np.append(per_point, blank)[self.of_row]
 

@@ -160,7 +160,9 @@ def nearest_to(values: np.ndarray, blocks: list[Block], rule: Rule, k: int) -> N
     pairs = [(part, block) for block in blocks for part in parts]
 
     def task(part: Block, block: Block) -> tuple[Any, ...]:
-        limits = [(nearest.cost_limits[at], nearest.length_limits[at]) for at in (part.ids, part.ids[:0])]
+        limits = [
+            (nearest.cost_limits[at], nearest.length_limits[at]) for at in (part.ids, part.ids[:0])
+        ]
         wanted = np.ones((len(part.boxes), len(block.boxes)), bool)
         return part, block, rule, k, limits, wanted, rule.weights[2]
 

@@ -9,7 +9,7 @@ def listed(values: Sequence[Any], most: int = 10) -> str:
     return few([repr(value) for value in values[:most]] + list(values[most:]), most)
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: Any, noun: str) -> str:
     """`1 row`, `1,200 rows`, `2 classes`."""
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
@@ -18,3 +18,8 @@ def few(names: Sequence[Hashable], most: int = 5) -> str:
     """The first names of a list, for a sentence."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(str, names[:most])) + rest
+
+
+def short(value: float) -> str:
+    """A number to three digits, or whole from a thousand up."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.3g}"

@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.metric.rows import Rows, offsets_of
+from hedgerow.model.labels import winners
 from hedgerow.prediction.knn import MAX_K, vote_shares
-from hedgerow.prediction.known import number_labels, winners
+from hedgerow.prediction.known import number_labels
 
 
 class ProfileClassifier(ClassifierMixin, BaseEstimator):

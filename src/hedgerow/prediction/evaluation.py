@@ -9,8 +9,8 @@ import pandas as pd
 
 from hedgerow.core.checks import check_count
 from hedgerow.errors import InputError
+from hedgerow.model.labels import winners
 from hedgerow.parallel import report_progress
-from hedgerow.prediction.known import winners
 from hedgerow.prediction.selection import resolve
 from hedgerow.prediction.task import as_task
 

@@ -58,8 +58,3 @@ def number_labels(sites: np.ndarray, labels: Sequence[Hashable]) -> tuple[Known,
     ordered = np.concatenate([sites_of[name] for name in names])
     codes = np.repeat(np.arange(len(names)), [len(sites_of[name]) for name in names])
     return Known(ordered, codes, len(names))[np.lexsort((codes, ordered))], names
-
-
-def winners(scores: np.ndarray) -> np.ndarray:
-    """The best label of each row. Scores equal but for rounding tie, and the lower number wins."""
-    return (scores >= scores.max(axis=1, keepdims=True) * (1 - 1e-9)).argmax(axis=1)

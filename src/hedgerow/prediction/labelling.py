@@ -1,13 +1,16 @@
 """Predicting the missing labels."""
 
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hedgerow.core.ids import id_index, with_names
-from hedgerow.prediction.known import winners
+from hedgerow.core.once import once
+from hedgerow.errors import InputError
+from hedgerow.model.labels import LabelModel, winners
 from hedgerow.prediction.selection import cross_validate, resolve, verdict
 from hedgerow.prediction.task import Task, as_task
 
@@ -40,6 +43,18 @@ class Prediction:
     k: int
     counting: str
     seed: int
+    _task: Task
+
+    @once
+    def model(self) -> LabelModel:
+        """For a table, what labels new rows."""
+        if self._task.data.kind != "table":
+            raise InputError("only a prediction on a table has a model, which can take new rows")
+        return self._task.model(self.method)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model, for `load_model` and `hedgerow apply`."""
+        self.model.save(path)
 
     def __repr__(self) -> str:
         return f"<Prediction: {len(self.labels):,} labels by {self.method}. {self.verdict}>"
@@ -106,6 +121,7 @@ def predict(
         k=k,
         counting=task.counting,
         seed=seed,
+        _task=task,
     )
 
 

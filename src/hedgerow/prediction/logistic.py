@@ -18,10 +18,17 @@ def logistic_shares(
     features: np.ndarray, known: Known, sites: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """The probability of each label at `sites`, learned from the known sites' features."""
+    slopes = logistic_slopes(features, known, random)
+    with serial_libraries():
+        return softmax(features[sites] @ slopes[:-1] + slopes[-1], axis=1)
+
+
+def logistic_slopes(features: np.ndarray, known: Known, random: np.random.Generator) -> np.ndarray:
+    """A column for each label, with its intercept last: -inf for a label that is not among them."""
     if len(known) > MAX_TRAINING:
         known = known[np.sort(random.choice(len(known), MAX_TRAINING, replace=False))]
     present, codes = np.unique(known.codes, return_inverse=True)
-    rows, each = features[known.sites], np.arange(len(known))
+    rows, each = features[known.sites].astype(np.float64), np.arange(len(known))
     shape = (features.shape[1] + 1, len(present))
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
@@ -33,10 +40,10 @@ def logistic_shares(
         value = (slopes**2).sum() / 2 - logs[each, codes].sum()
         return value / len(rows), gradient.ravel() / len(rows)
 
-    shares = np.zeros((len(sites), known.n_labels))
+    solution = np.zeros((shape[0], known.n_labels))
+    solution[-1] = -np.inf
     with serial_libraries():
         options = {"maxiter": 100, "gtol": 1e-4}
         fit = minimize(loss, np.zeros(shape).ravel(), method="L-BFGS-B", jac=True, options=options)
-        solution = fit.x.reshape(shape)
-        shares[:, present] = softmax((features @ solution[:-1])[sites] + solution[-1], axis=1)
-    return shares
+    solution[:, present] = fit.x.reshape(shape)
+    return solution

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from hedgerow.model.labels import winners
 from hedgerow.parallel import report_progress
-from hedgerow.prediction.known import Known, winners
+from hedgerow.prediction.known import Known
 from hedgerow.prediction.task import Task
 
 FEW_KNOWN = 2000  # Below this, ten folds; above, five.

@@ -9,16 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from hedgerow.construction.sample import unscaled
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.ids import id_order
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset, as_dataset
 from hedgerow.errors import InputError, LimitError
 from hedgerow.metric.counting import COUNTINGS
+from hedgerow.model.anchors import Anchors
+from hedgerow.model.labels import LabelModel
+from hedgerow.parallel import serial_libraries
 from hedgerow.prediction.company import company_features
 from hedgerow.prediction.knn import MAX_K, vote_shares
 from hedgerow.prediction.known import Known, number_labels
-from hedgerow.prediction.logistic import logistic_shares
+from hedgerow.prediction.logistic import logistic_shares, logistic_slopes
 from hedgerow.prediction.propagation import propagate
 
 PAPER = ("knn_all", "knn_one")
@@ -100,7 +104,7 @@ class Task:
     def features(self, known: Known) -> np.ndarray:
         """What a fitted model learns from, for each site."""
         if self.data.kind == "table":
-            return self._coordinates
+            return self._coordinates[0]
         return company_features(self.data.sites[:2], known)
 
     def _votes(self, known: Known, sites: np.ndarray, random: Any) -> np.ndarray:
@@ -116,13 +120,34 @@ class Task:
         )
 
     @once
-    def _coordinates(self) -> np.ndarray:
-        rows = self.data.points.coordinates()
-        centred = np.zeros((len(rows) + 1, rows.shape[1]))
-        np.subtract(rows, rows.mean(axis=0), out=centred[:-1])
+    def _coordinates(self) -> tuple[np.ndarray, float]:
+        data, encoder = self.data, self.data.encoder
+        rows = np.zeros((len(data.points) + 1, len(encoder.mean)), np.float32)
+        for part in np.array_split(np.arange(len(data.points)), 1 + rows.size // 2**22):
+            rows[part] = encoder.bounded(encoder.tamed(unscaled(data.table, data.points, part)))
+        rows = np.nan_to_num(rows, copy=False)
         # One scale for all columns, so that a rare category is not blown up.
-        centred /= np.sqrt(np.einsum("ij,ij->", centred, centred) / max(rows.size, 1)) or 1
-        return centred
+        spread = float(np.sqrt(np.square(rows[data.sample.chosen], dtype=float).mean())) or 1
+        rows /= spread
+        return rows, spread
+
+    def model(self, method: str) -> LabelModel:
+        """What gives new rows of a table the labels that this method would."""
+        data, sample = self.data, self.data.sample
+        linear = {"columns": 1.0, "blend": 0.5}.get(method, 0.0)
+        spreading = "propagation" if linear else method
+        shares = self.shares([spreading], self.known, sample.chosen)[spreading]
+        slopes = np.zeros((1, len(self.names)))
+        if linear:
+            slopes = logistic_slopes(
+                self._coordinates[0], self.known, np.random.default_rng(self.seed)
+            )
+            slopes[:-1] /= self._coordinates[1]
+        with serial_libraries():
+            anchors = Anchors.fit(sample.raw, data.points.counts[sample.chosen], data.encoder)
+        columns = tuple(data.points.columns.tolist())
+        schema = data.table.schema.only(columns)
+        return LabelModel(schema, columns, anchors, {}, tuple(self.names), shares, slopes, linear)
 
 
 def as_task(source: Any, labels: Any, k: int, counting: str, seed: int) -> Task:

@@ -63,6 +63,27 @@ def on_clusters(clustering: Clustering, noun: str) -> str:
     )
 
 
+def on_levels(clustering: Clustering) -> list[str]:
+    """The alternatives to the chosen count."""
+    others = [
+        f"{count} (stability {stability:.2f})"
+        for count, stability in clustering.trust.level_stability.items()
+        if count != clustering.n_clusters
+    ]
+    return [f"Other counts, nested with this one: {', '.join(others)}."] if others else []
+
+
+def on_outliers(clustering: Clustering) -> list[str]:
+    """The oddest rows of a table, and the columns to blame."""
+    oddest = clustering.outliers(3)
+    words = [
+        f"{row.Index} ({row.outlier:.1f}, in {row.odd_in})"
+        for row in oddest[oddest["outlier"] > 2].itertuples()
+    ]
+    lead = "The oddest rows, by how many times the usual distance they lie from their neighbours"
+    return [f"{lead}: {'; '.join(words)}."] if words else []
+
+
 def on_scores(scores: Scores) -> str:
     levels = (
         (0.75, "match the labels closely"),

@@ -1,16 +1,24 @@
 """Results as CSV that a spreadsheet can open safely."""
 
 import csv
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
 from hedgerow.columns.cells import escaped
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.numbers import is_number
+from hedgerow.core.ids import whole
+from hedgerow.core.names import distinct, folded
 from hedgerow.io.files import PathLike, suffix_of
 from hedgerow.io.output import atomic_write
 
 _BLOCK_ROWS = 50_000
+_COMMA = re.compile(r"-?[0-9.]+,[0-9]+")
 
 
 def write_csv(frame: pd.DataFrame, path: PathLike | None = None) -> None:
@@ -19,13 +27,62 @@ def write_csv(frame: pd.DataFrame, path: PathLike | None = None) -> None:
     Text that a spreadsheet would run as a formula gets an apostrophe before it, which hedgerow's
     readers take off again. A name that ends in `.tsv` gets tabs.
     """
-    separator = "\t" if path is not None and suffix_of(path) == ".tsv" else ","
+    _write(frame, path, "\t" if path is not None and suffix_of(path) == ".tsv" else ",", _texts)
+
+
+def write_beside(grid: Grid, results: pd.DataFrame, path: PathLike | None = None) -> None:
+    """Write a table's cells as they were typed, and then a row of results for each of its rows.
+
+    A table with semicolons keeps them, and so do the results keep to its decimal commas.
+    """
+    names = grid.frame.columns.tolist()
+    taken = set(map(folded, names))
+    added = [f"hedgerow_{name}" if name in taken else name for name in results.columns]
+    separator = ";" if grid.separator == ";" else ","
+    results = results.reset_index(drop=True)
+    if separator == ";" and any(
+        _COMMA.fullmatch(str(cell)) for cell in grid.frame.head(200).to_numpy().flat
+    ):
+        for name in results.select_dtypes("float"):
+            results[name] = results[name].map(
+                lambda x: str(x).replace(".", ","), na_action="ignore"
+            )
+    frame = pd.concat([grid.frame.reset_index(drop=True), results], axis=1)
+    frame.columns = pd.Index(distinct([*names, *added]), tupleize_cols=False)
+    separator = "\t" if path is not None and suffix_of(path) == ".tsv" else separator
+    _write(frame, path, separator, partial(_as_typed, grid))
+
+
+def _write(
+    frame: pd.DataFrame,
+    path: PathLike | None,
+    separator: str,
+    texts: Callable[[pd.Series], list[Any]],
+) -> None:
     with atomic_write(path) as stream:
         write_rows(stream, [map(cell_text, frame.columns)], separator)
         for start in range(0, len(frame), _BLOCK_ROWS):
-            block = frame.iloc[start : start + _BLOCK_ROWS]
-            columns = [_texts(column) for _, column in block.items()]
+            columns = [
+                texts(column) for _, column in frame.iloc[start : start + _BLOCK_ROWS].items()
+            ]
             write_rows(stream, zip(*columns, strict=True), separator)
+
+
+def _as_typed(grid: Grid, column: pd.Series) -> list[Any]:
+    """Only what could run as a formula changes: not -2,5, nor text that has its apostrophe."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return _texts(
+            column
+            if grid.typed or column.dtype != object
+            else pd.Series(list(map(whole, column)), dtype=object)
+        )
+    cells = column.to_numpy(object, na_value="")
+    for row in np.flatnonzero(
+        column.str.match(r"\s*[=+\-@]|[\t\r]", na=False)
+        & ~column.str.fullmatch(r"-[0-9.,]+", na=False)
+    ):
+        cells[row] = cells[row] if is_number(cells[row].strip()) else f"'{cells[row]}"
+    return cells.tolist()
 
 
 def write_rows(stream: IO[str], rows: Iterable[Iterable[Any]], separator: str) -> None:

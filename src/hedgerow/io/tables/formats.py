@@ -77,7 +77,9 @@ def grid_of(source: Source, options: Options, records: Records | None = None) ->
     """Read a table, going by its content first: many an `.xls` file is really text."""
     place = Place(source.name, lambda row: f"row {row + 1}")
     if not is_binary_table(source):
-        grid = read_delimited(records or Records(source, options.separator), options)
+        grid = read_delimited(
+            records or Records(source, options.separator, options.expected), options
+        )
     elif is_workbook(source) or source.suffix == ".xlsx":
         grid = read_workbook(source, options)
     elif source.data.startswith(_NPY) or source.suffix == ".npy":

@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, product
 
+from hedgerow.core.names import folded
 from hedgerow.errors import InputError
 from hedgerow.io.files import Source, lines_of
 
@@ -24,7 +25,9 @@ _LEADING_COMMENTS = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n)*")
 class Records:
     """The rows of a delimited text, without the blank ones."""
 
-    def __init__(self, source: Source, separator: str | None = None) -> None:
+    def __init__(
+        self, source: Source, separator: str | None = None, expected: Sequence[Hashable] = ()
+    ) -> None:
         self.name, self.data = source.name, source.utf8.replace(b"\0", b"")
         # Lines that are dropped stay as blank ones, so that messages count lines as an editor does.
         if fenced := _FENCED.fullmatch(self.data):
@@ -32,10 +35,21 @@ class Records:
         if hint := _HINT.match(self.data):
             separator, self.data = separator or hint[1].decode(), self.data[hint.end() - 1 :]
         self.separator = (
-            _BY_NAME.get(separator, separator) if separator else self._sniffed(source.suffix)
+            _BY_NAME.get(separator, separator)
+            if separator
+            else self._known(expected) or self._sniffed(source.suffix)
         )
         if len(self.separator.encode()) != 1 or self.separator in '"\r\n':
             raise InputError(f"the separator must be one ASCII character or tab, not {separator!r}")
+
+    def _known(self, expected: Sequence[Hashable]) -> str | None:
+        """The separator between the names that the header is known to hold."""
+        names = set(map(folded, expected))
+        for line, mark in product(islice(lines_of(self.data), 60 * bool(names)), SEPARATORS):
+            cells = {folded(cell).strip('"') for cell in line.split(mark)}
+            if mark in line and 2 * len(names & cells) > len(names):
+                return mark
+        return None
 
     def _sniffed(self, suffix: str) -> str:
         import clevercsv

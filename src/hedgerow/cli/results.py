@@ -1,0 +1,60 @@
+"""A result by row as the CSV that was asked for: by itself, or beside the user's own table."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from hedgerow.columns.grid import Grid
+from hedgerow.errors import InputError
+from hedgerow.io.tables.csv_output import write_beside, write_csv
+from hedgerow.model.base import Model
+
+# The options that `apply` takes over from the command that saved the model.
+REPEATED = ("confidence", "outliers", "levels", "append", "encoding")
+
+
+@dataclass
+class Outcome:
+    """A command's result, which is written only once all the work has succeeded."""
+
+    write: Callable[[], Any]
+    summary: list[str] = field(default_factory=list)
+    draw: Callable[[Any], Any] | None = None
+
+
+def check_table_options(options: Namespace, is_table: bool) -> None:
+    """Refuse, before the work, what only a table can give."""
+    for name in ("append", "save"):
+        if getattr(options, name, None) and not is_table:
+            raise InputError(f"--{name} takes a table, and this input is a hypergraph")
+
+
+def by_row(options: Namespace, frame: pd.DataFrame) -> Callable[[], None]:
+    """What writes a frame that is indexed by node, and has a row for each if they are appended."""
+    grid: Grid | None = options.grid
+    if grid is None:
+        return partial(write_csv, frame.reset_index(), options.output)
+    return partial(write_beside, grid, frame, options.output)
+
+
+def cluster_columns(options: Namespace, frame: pd.DataFrame) -> pd.DataFrame:
+    """Of all that is known of each node, what was asked for."""
+    wanted = [
+        "cluster",
+        *["confidence"] * options.confidence,
+        *["outlier", "odd_in"] * options.outliers,
+    ]
+    wanted += [name for name in frame if name.startswith("level_") and options.levels]
+    return frame[[name for name in (*wanted, "name") if name in frame]].round(3)
+
+
+def save_model(options: Namespace, model: Model) -> str:
+    """Write the model with the options that shape its CSV, and say so."""
+    repeated = {name: value for name in REPEATED if (value := getattr(options, name, None))}
+    replace(model, options=repeated).save(options.save)
+    rows = f"{len(model.anchors.raw):,} rows"
+    return f"Saved the model as {options.save}. It holds the feature values of {rows}, but no ids."

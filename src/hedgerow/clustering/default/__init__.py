@@ -1,0 +1,1 @@
+"""The default method for tables: gaps first, then segments. `stages.py` runs it."""

@@ -1,0 +1,102 @@
+"""What a tree amounts to: any structure, the count to take, and whether gaps divide that."""
+
+import numpy as np
+
+from hedgerow.clustering.default.gaps import LIKELY, MOST
+from hedgerow.clustering.default.relations import find_relations, has_common_axes
+from hedgerow.clustering.default.segments import EVEN, LADDER, merit
+from hedgerow.clustering.default.stages import Grown
+from hedgerow.clustering.default.valleys import is_blob, valley
+from hedgerow.clustering.scores import contingency
+
+FEW_POINTS = 9
+VALLEY = 3  # Standard errors.
+THIN = 0.4  # Between separated clusters, the rows thin out to at most this share.
+HINT = 2  # A valley that is worth cutting along, though it proves nothing.
+DOMINANT = 0.75  # A group with this share of the rows is no answer by itself.
+TILES = 0.85  # In place of EVEN in a narrow table, where even the smallest tiles leak little.
+
+
+def has_structure(grown: Grown, seed: int) -> bool:
+    """Whether there is more to the table than columns that each go their own way."""
+    if grown.relations.any or (
+        grown.gaps and grown.gap_count > 1 and grown.gaps.strengths.max() > LIKELY
+    ):
+        return True
+    coordinates = np.nan_to_num(grown.encoder.bounded(grown.tamed))
+    return has_common_axes(coordinates, grown.encoder.column_of, seed)
+
+
+def merits(grown: Grown) -> np.ndarray:
+    """How good the cut at each count is, from 0."""
+    most = min(len(grown.tree), max(LADDER[-1], grown.gap_count))
+    found, even = np.zeros(most + 1), TILES if grown.gaps and grown.gaps.narrow else EVEN
+    for count in range(max(2, grown.gap_count), most + 1):
+        found[count] = merit(grown.rows.close, grown.tree.cut(count), even)
+    return found
+
+
+def choose_count(grown: Grown) -> int:
+    """The groups that gaps divide or, if those hold more, the best segments."""
+    gaps, groups, counts = grown.gaps, grown.gap_count, grown.rows.counts
+    if len(counts) < FEW_POINTS and counts.min() > 2:
+        return len(counts)  # A few rows, each with many copies, are the clusters.
+    best, narrow = max(groups, int(merits(grown).argmax())), gaps is not None and gaps.narrow
+    if gaps is not None and best > groups > 1:
+        largest = gaps.groups == np.bincount(gaps.groups).argmax()
+        if largest.mean() >= DOMINANT:
+            divisible = not narrow or is_blob(gaps.places[largest])
+        else:
+            divisible = not narrow and any(
+                _split_valley(grown, x) >= HINT for x in range(groups, best)
+            )
+        best = (
+            best
+            if divisible and find_relations(grown.tamed[largest], grown.encoder).any
+            else groups
+        )
+    while not narrow and best < len(grown.tree) and _split_valley(grown, best) >= VALLEY:
+        best += 1
+    return best
+
+
+def is_separated(grown: Grown, labels: np.ndarray) -> bool:
+    """Whether a gap or a deep valley parts each cluster from the one that it touches most."""
+    count, close = labels.max() + 1, grown.rows.close
+    gaps = grown.gaps
+    groups = gaps.groups if gaps is not None and gaps.clear else np.zeros(len(labels), int)
+    if count < 2:
+        return False
+    # Two clusters that share no group need no second test.
+    table = contingency(labels, groups, count).toarray()
+    homes = table >= 0.1 * table.sum(axis=1, keepdims=True)
+    ends = np.repeat(labels, close.shape[1]) * count + labels[close].ravel()
+    links = np.bincount(ends, minlength=count**2).reshape(count, count)
+    links = (links + links.T + 1) * (homes.astype(np.float32) @ homes.T > 0) * (1 - np.eye(count))
+    for one in np.flatnonzero(links.any(axis=1)):
+        errors, share = _valley(grown, labels == one, labels == links[one].argmax())
+        if errors < VALLEY or share > THIN:
+            return False
+    return True
+
+
+def _split_valley(grown: Grown, leaf: int) -> float:
+    labels = grown.tree.cut(leaf + 1)
+    return _valley(grown, labels == leaf, labels == grown.tree.parents[leaf])[0]
+
+
+def _valley(grown: Grown, one: np.ndarray, other: np.ndarray) -> tuple[float, float]:
+    if grown.gaps is not None and grown.gaps.share >= MOST:
+        sides = grown.gaps.places[one], grown.gaps.places[other]
+        return valley(*sides) if all(map(is_blob, sides)) else (0, 1)
+    # Any two-valued column cuts a table cleanly, so the valley must stay without the best column.
+    encoder, column_of = grown.encoder, grown.encoder.column_of
+    first, second = (
+        np.nan_to_num(encoder.bounded(grown.tamed[side])) * grown.view.weights
+        for side in (one, other)
+    )
+    rest = (
+        column_of
+        != np.bincount(column_of, (first.mean(axis=0) - second.mean(axis=0)) ** 2).argmax()
+    )
+    return valley(first[:, rest], second[:, rest], whiten=False)

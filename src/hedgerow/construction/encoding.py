@@ -1,0 +1,174 @@
+"""Raw rows as coordinates, by maps that are fitted on a sample and then take any row.
+
+There are two. `bounded` gives every column the same say, whatever its tails. `open` keeps the
+distances of the continuous columns, because ranks and clipping close the very gaps to be found.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from hedgerow.construction.modes import find_modes
+from hedgerow.core.jit import kernel
+
+KNOTS = 33
+COMMON_LEVELS = 32  # A column's rarer categories get no axis.
+CATEGORY = 0.42  # Two categories then lie 0.6 apart, as a low and a high number do.
+FAR = 2  # Spans beyond the middle 90% of a column: about eight deviations from its centre.
+HEAP = 0.15  # With one value, or none, in more of its rows than this, a column is not continuous.
+MODE_COLUMNS = 200  # Among more columns than this, some have modes by chance.
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """What is known of each column.
+
+    Attributes:
+        categorical, continuous: Which columns are.
+        centre, span: The median, and the range of the middle 90%.
+        gain: How many times narrower than `span` a column is within its modes; 1 with a single one.
+        fences: Shape (2, columns). A cell beyond them is far out.
+        modes: A row (column, least, greatest) for each mode of the columns that have several.
+        knots: Shape (2, columns, KNOTS): values, and what they become.
+        slots: A row (column, code) for each category that has an axis.
+        mean: Of the bounded coordinates: the numeric columns, and then the slots.
+    """
+
+    categorical: np.ndarray
+    continuous: np.ndarray
+    centre: np.ndarray
+    span: np.ndarray
+    gain: np.ndarray
+    fences: np.ndarray
+    modes: np.ndarray
+    knots: np.ndarray
+    slots: np.ndarray
+    mean: np.ndarray
+
+    @classmethod
+    def fit(cls, raw: np.ndarray, categorical: np.ndarray) -> "Encoder":
+        """From a sample's values, with NaN for a missing cell and a code for a category."""
+        # Halves, here and below, so that no difference of two floats overflows.
+        ordered = np.sort(np.divide(raw.T, 2, order="C"), axis=1)
+        known = np.count_nonzero(~np.isnan(ordered), axis=1)
+
+        def quantiles(shares: np.ndarray) -> np.ndarray:
+            at = np.rint(np.outer((known - 1).clip(0), shares)).astype(int)
+            return np.nan_to_num(np.take_along_axis(ordered, at, axis=1))
+
+        least, low, centre, high, most = quantiles(np.array([0, 0.05, 0.5, 0.95, 1])).T
+        margin = np.where(high > low, high - low, np.inf)
+        span = np.where(high > low, high - low, np.where(most > least, most - least, 1))
+        window = max(2, int(HEAP * len(raw)))
+        heaped = (ordered[:, window:] == ordered[:, :-window]).any(axis=1)
+        continuous = ~categorical & ~heaped & (known >= (1 - HEAP) * len(raw))
+        gain, modes = np.ones(len(span)), []
+        for at in np.flatnonzero(~categorical & (len(span) <= MODE_COLUMNS)):
+            if len(parts := find_modes(ordered[at, : known[at]])) > 1:
+                inside = np.concatenate([part - np.median(part) for part in parts])
+                gain[at] = np.clip(span[at] / np.ptp(np.quantile(inside, [0.05, 0.95])), 1, 1e4)
+                continuous[at] = known[at] >= (1 - HEAP) * len(raw)
+                for first, last in (np.quantile(part, [0.1, 0.9]) for part in parts):
+                    modes.append((at, 3 * first - 2 * last, 3 * last - 2 * first))
+        # Half rank, which evens out skew, and half clipped value, which keeps some of each gap.
+        ends = (
+            np.maximum(least, low - margin / 4)[:, None],
+            np.minimum(most, high + margin / 4)[:, None],
+        )
+        values = quantiles(np.linspace(0, 1, KNOTS)).clip(*ends)
+        ranks: Any = sum(
+            (values[:, [at]] < values) + (values[:, [at]] == values) / 2 for at in range(KNOTS)
+        )
+        images = (_to_unit(ranks) + _to_unit(values)) / 2
+        slots = [
+            (at, code)
+            for at in np.flatnonzero(categorical)
+            for code in range(min(COMMON_LEVELS, int(2 * most[at]) + 1))
+        ]
+        uncentred = cls(
+            categorical,
+            continuous,
+            centre,
+            span,
+            gain,
+            fences=np.array([low - FAR * margin, high + FAR * margin]),
+            modes=np.reshape(modes, (-1, 3)),
+            knots=np.array([values, images]),
+            slots=np.array(slots, int).reshape(-1, 2),
+            mean=np.zeros(np.count_nonzero(~categorical) + len(slots), np.float32),
+        )
+        coordinates = uncentred.bounded(uncentred.tamed(raw))
+        present = np.count_nonzero(~np.isnan(coordinates), axis=0)
+        mean = np.nansum(coordinates, axis=0, dtype=float) / np.maximum(present, 1)
+        return replace(uncentred, mean=mean.astype(np.float32))
+
+    @property
+    def column_of(self) -> np.ndarray:
+        """The column behind each bounded coordinate."""
+        return np.append(np.flatnonzero(~self.categorical), self.slots[:, 0])
+
+    def tamed(self, raw: np.ndarray) -> np.ndarray:
+        """Half the values, without the wild cells, so that no one cell overrules the others.
+
+        A cell is wild if it is far out, in no mode, and most of its row is not.
+        """
+        halves = raw / 2
+        far = ((halves < self.fences[0]) | (halves > self.fences[1])) & ~self.categorical
+        rows = np.flatnonzero(far.any(axis=1))
+        wild = far[rows]
+        wild &= 2 * wild.sum(axis=1, keepdims=True) <= np.count_nonzero(~self.categorical)
+        for at, least, greatest in self.modes:
+            cells = halves[rows, int(at)]
+            wild[:, int(at)] &= (cells < least) | (cells > greatest)
+        halves[rows] = np.where(wild, np.nan, halves[rows])
+        return halves
+
+    def bounded(self, tamed: np.ndarray) -> np.ndarray:
+        """Numbers within [0, 1] and an axis for each common category, centred; NaN if missing."""
+        numeric = np.flatnonzero(~self.categorical)
+        coordinates = np.empty((len(tamed), len(numeric) + len(self.slots)), np.float32)
+        if (
+            self.knots.shape != (2, tamed.shape[1], KNOTS)
+            or len(self.categorical) != tamed.shape[1]
+        ):
+            raise ValueError("the encoder is of other columns")
+        _interpolate(np.ascontiguousarray(tamed), numeric, self.knots, coordinates)
+        codes = 2 * tamed[:, self.slots[:, 0]]
+        coordinates[:, len(numeric) :] = np.where(
+            np.isnan(codes), np.nan, CATEGORY * (codes == self.slots[:, 1])
+        )
+        coordinates -= self.mean
+        return coordinates
+
+    def spans_out(self, halves: np.ndarray) -> np.ndarray:
+        """How many spans each cell lies from its column's centre."""
+        with np.errstate(over="ignore"):
+            return ((halves - self.centre) / self.span).clip(-1e15, 1e15).astype(np.float32)
+
+    def open(self, tamed: np.ndarray) -> np.ndarray:
+        """The continuous columns, each in its spread within modes, with long tails drawn in."""
+        stretch = 2 * self.gain[self.continuous].astype(np.float32)
+        return np.arcsinh(self.spans_out(tamed)[:, self.continuous] / 2) * stretch
+
+
+@kernel
+def _interpolate(rows: np.ndarray, columns: np.ndarray, knots: np.ndarray, out: np.ndarray) -> None:
+    """`numpy.interp` for every column, which on a wide table would spend its time in calls."""
+    for start in range(0, len(rows), 64):
+        for slot, c in enumerate(columns):
+            values, images = knots[0, c], knots[1, c]
+            for row in range(start, min(start + 64, len(rows))):
+                value, below = rows[row, c], 0
+                for at in range(1, KNOTS):
+                    below += values[at] < value
+                above = min(below + 1, KNOTS - 1)
+                step = values[above] - values[below]
+                share = min(max((value - values[below]) / step, 0.0), 1.0) if step > 0 else 0.0
+                image = images[below] + share * (images[above] - images[below])
+                out[row, slot] = np.nan if np.isnan(value) else image
+
+
+def _to_unit(rows: np.ndarray) -> np.ndarray:
+    rows = rows - rows[:, :1]
+    return rows / np.where(rows[:, -1:] > 0, rows[:, -1:], 1)

@@ -1,0 +1,55 @@
+"""Some of a table's points, with their unscaled values: what a model is fitted on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedgerow.columns.table import Table
+from hedgerow.construction.points import Points
+from hedgerow.construction.scaling import raw_values
+
+SAMPLE_ROWS = 12_000
+
+
+def unscaled(table: Table, points: Points, chosen: np.ndarray) -> np.ndarray:
+    """Some points' values as the table has them, in the points' order of columns."""
+    rows = table.features.take(points.first_row[chosen])
+    return raw_values(rows, table.schema.levels)[:, rows.columns.get_indexer(points.columns)]
+
+
+def spread_draws(counts: np.ndarray, size: int) -> np.ndarray:
+    """Points drawn evenly from the rows that they stand for, so some more than once."""
+    totals = np.cumsum(counts)
+    size = min(size, totals[-1])
+    return np.searchsorted(totals, (np.arange(size) + 0.5) * totals[-1] / size)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Points, the same points before scaling, and their positions among all the points."""
+
+    points: Points
+    raw: np.ndarray
+    chosen: np.ndarray
+
+    @classmethod
+    def of(cls, table: Table, points: Points, also: np.ndarray | None = None) -> "Sample":
+        """All of the points or, if they are too many, an even draw and those in `also`."""
+        chosen, counts = np.arange(len(points)), points.counts
+        if len(points) > SAMPLE_ROWS:
+            draws = spread_draws(counts, SAMPLE_ROWS)
+            chosen, counts = np.unique(
+                draws if also is None else np.append(draws, also), return_counts=True
+            )
+        return cls(points.subset(chosen, counts), unscaled(table, points, chosen), chosen)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def as_rows(self) -> np.ndarray:
+        """The points as often as they count as evidence: a table listed twice is no surer."""
+        counts = self.points.counts
+        return spread_draws(counts // (counts.min() if counts.min() <= 3 else 1), SAMPLE_ROWS)
+
+    def subset(self, kept: np.ndarray) -> "Sample":
+        return Sample(self.points.subset(kept), self.raw[kept], self.chosen[kept])

@@ -1,0 +1,177 @@
+"""The rows that a model keeps, and how any other row finds its neighbours among them."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.construction.encoding import Encoder
+from hedgerow.construction.places import nearest
+from hedgerow.construction.views import View
+from hedgerow.core.distinct import row_hashes
+from hedgerow.core.jit import kernel
+from hedgerow.core.once import once
+
+VOTERS = 10
+AXES = 20
+BLAMED = 3
+MISMATCH = 0.6  # Spans that a category lies from any other.
+LEAST_USUAL = 0.01  # Spans. Where most rows equal their neighbours, the rest are not endlessly odd.
+
+
+class Found(NamedTuple):
+    """For each row: its nearest other anchors, or -1; the anchor that it is, or -1; how many times
+    as far it lies from them as is usual; and the columns most to blame, or -1."""
+
+    near: np.ndarray
+    own: np.ndarray
+    outlier: np.ndarray
+    blame: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Divide:
+    """The groups that gaps divide the anchors into, and the view in which the gaps show."""
+
+    view: View
+    places: np.ndarray
+    groups: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Anchors:
+    """Distinct rows of a fit.
+
+    Attributes:
+        raw: Their values, with NaN for a missing cell and a code for a category.
+        counts: How many identical rows each stands for.
+        encoder, view: What takes raw rows to the places that are compared.
+        divide: If there are gaps, a row looks for neighbours on its own side only.
+        usual: The median distance of an anchor from its neighbours, in spans.
+    """
+
+    raw: np.ndarray
+    counts: np.ndarray
+    encoder: Encoder
+    view: View
+    divide: Divide | None
+    usual: float
+
+    @classmethod
+    def fit(
+        cls,
+        raw: np.ndarray,
+        counts: np.ndarray,
+        encoder: Encoder,
+        view: View | None = None,
+        divide: Divide | None = None,
+    ) -> "Anchors":
+        view = view or View.fit(
+            encoder.bounded(encoder.tamed(raw)), np.ones(len(encoder.mean)), AXES
+        )
+        anchors = cls(_canonical(raw), counts, encoder, view.leading(AXES), divide, 1.0)
+        own = np.arange(0, len(raw), 1 + len(raw) * max(raw.shape[1], 1000) // 10**6)
+        distances = anchors.find(raw[own]).outlier * counts[own].clip(1, VOTERS)
+        fitted = replace(anchors, usual=max(float(np.median(distances)), LEAST_USUAL))
+        vars(fitted)["_prepared"] = anchors._prepared
+        return fitted
+
+    def find(self, raw: np.ndarray) -> Found:
+        """Each row by itself: nothing here depends on the other rows given."""
+        raw, (places, spans, hashes, order) = _canonical(raw), self._prepared
+        own = order[np.searchsorted(hashes, _hashes(raw)).clip(max=len(order) - 1)]
+        own = np.where((self.raw[own].view(np.int64) == raw.view(np.int64)).all(axis=1), own, -1)
+        tamed, groups = self.encoder.tamed(raw), None
+        if (divide := self.divide) is not None:
+            sides, new = divide.groups[own], own < 0
+            near = nearest(divide.places, divide.view(self.encoder.open(tamed[new])), VOTERS - 1)[0]
+            sides[new] = majority(np.where(near < 0, -1, divide.groups[near]))
+            groups = divide.groups, sides
+        near = nearest(places, self._places(tamed), VOTERS + 1, groups)[0]
+        # An anchor is its own nearest, which says nothing.
+        near = np.take_along_axis(near, np.argsort(near == own[:, None], axis=1, kind="stable"), 1)[
+            :, :VOTERS
+        ]
+        near = np.ascontiguousarray(near)
+        squares, blame = np.zeros(len(raw)), np.full((len(raw), BLAMED), -1, np.int32)
+        unseen = max(1.0, 3 * self.usual)
+        _compare(
+            self._spans(raw / 2), spans, near, self.encoder.categorical, unseen, squares, blame
+        )
+        # Copies of a row are its nearest neighbours of all.
+        alone = 1 / np.where(own < 0, 1, self.counts[own].clip(1, VOTERS))
+        return Found(near, own, np.sqrt(squares) * alone / self.usual, blame)
+
+    def _places(self, tamed: np.ndarray) -> np.ndarray:
+        return self.view(self.encoder.bounded(tamed))
+
+    def _spans(self, halves: np.ndarray) -> np.ndarray:
+        spans = self.encoder.spans_out(halves)
+        spans[:, self.encoder.categorical] = halves[:, self.encoder.categorical]
+        return spans
+
+    @once
+    def _prepared(self) -> tuple[np.ndarray, ...]:
+        tamed, hashes = self.encoder.tamed(self.raw), _hashes(self.raw)
+        order = np.argsort(hashes, kind="stable")
+        return self._places(tamed), self._spans(tamed), hashes[order], order
+
+
+def majority(votes: np.ndarray) -> np.ndarray:
+    """The commonest in each row of votes, where -1 is no vote; in a tie, the earliest."""
+    support = np.zeros(votes.shape, np.int16)
+    for column in votes.T:
+        support += (votes == column[:, None]) & (column >= 0)[:, None]
+    return votes[np.arange(len(votes)), support.argmax(axis=1)]
+
+
+def _canonical(raw: np.ndarray) -> np.ndarray:
+    """One bit pattern for zero, and one for missing."""
+    raw = np.add(raw, 0.0, order="C")
+    raw[np.isnan(raw)] = np.nan
+    return raw
+
+
+def _hashes(raw: np.ndarray) -> np.ndarray:
+    return row_hashes(np.arange(len(raw) + 1) * raw.shape[1], raw.view(np.uint64).ravel())
+
+
+@kernel
+def _compare(
+    rows: np.ndarray,
+    anchors: np.ndarray,
+    near: np.ndarray,
+    categorical: np.ndarray,
+    unseen: float,
+    squares: np.ndarray,
+    blame: np.ndarray,
+) -> None:
+    """Sum each row's squared distances from its neighbours' mean, and note the largest."""
+    width = rows.shape[1]
+    totals, known = np.empty(width, np.float32), np.empty(width, np.float32)
+    parts = np.empty(width)
+    for row in range(len(rows)):
+        for c in range(width):
+            totals[c] = known[c] = 0
+        for at in range(near.shape[1]):
+            other = near[row, at]
+            for c in range(width if other >= 0 else 0):
+                gap = rows[row, c] - anchors[other, c]
+                there = gap == gap
+                gap = np.float32(MISMATCH * (gap != 0)) if categorical[c] else gap
+                totals[c] += gap if there else np.float32(0)
+                known[c] += np.float32(there)
+        for c in range(width):
+            gap = np.float64(totals[c]) / max(known[c], 1)
+            parts[c] = (unseen if categorical[c] and rows[row, c] < 0 else gap) ** 2
+            squares[row] += parts[c]
+        least = 0.0
+        for place in range(blame.shape[1]):
+            worst = 0
+            for c in range(width):
+                worst = c if parts[c] > parts[worst] else worst
+            if parts[worst] <= least:
+                break
+            # A later column is named only if it is at least half as far out as the first.
+            least = least if place else parts[worst] / 4
+            blame[row, place], parts[worst] = worst, 0.0
