@@ -103,7 +103,7 @@ def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) 
     rerun = partial(_rerun_default, sample, data.recipe, levels)
     evidence = Evidence(levels, counts.index(chosen), rerun, partial(_as_known, *verdict), seed)
     gaps = grown.gaps
-    divide = Divide(gaps.view, gaps.places, gaps.groups) if gaps and gaps.count > 1 else None
+    divide = Divide(gaps.view, gaps.seen, gaps.groups) if gaps and gaps.count > 1 else None
     anchors = Anchors.fit(
         sample.raw, data.points.counts[sample.chosen], grown.encoder, grown.view, divide
     )

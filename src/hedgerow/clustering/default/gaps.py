@@ -1,6 +1,7 @@
 """The groups that gaps divide a table into."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from hedgerow.clustering.default.joining import agglomerate
 from hedgerow.clustering.default.mixture import redrawn
 from hedgerow.clustering.default.peaks import LINKS, SCALES, peak_tree
+from hedgerow.clustering.default.relations import levelled
 from hedgerow.clustering.default.segments import leak
 from hedgerow.clustering.default.valleys import is_blob
 from hedgerow.clustering.scores import contingency
@@ -41,8 +43,9 @@ class Gaps:
     """What the density of the continuous columns shows.
 
     Attributes:
-        view: What takes open coordinates to `places`.
-        places: The rows, with missing cells filled in.
+        view: What takes open coordinates to `seen`.
+        seen: The rows, with missing cells filled in.
+        places: The same, less any shift by a category that cuts across the groups.
         groups: The group of each row; all 0 if there is no gap.
         strengths: Of the strongest gap on the way between each two groups.
         finer: Cuts at weaker peaks, which may still be good segments.
@@ -51,6 +54,7 @@ class Gaps:
     """
 
     view: View
+    seen: np.ndarray
     places: np.ndarray
     groups: np.ndarray
     strengths: np.ndarray
@@ -89,18 +93,32 @@ def find_gaps(
     tamed: np.ndarray, encoder: Encoder, weights: np.ndarray, close: np.ndarray, counts: np.ndarray
 ) -> Gaps | None:
     """None if there is no density to speak of. `close` are neighbours by all the columns."""
-    columns = int(encoder.continuous.sum())
-    if not columns or len(tamed) < LEAST_ROWS:
+    if not encoder.continuous.any() or len(tamed) < LEAST_ROWS:
         return None
-    view, places = _places(tamed, encoder, weights)
+    view, seen = _places(tamed, encoder, weights)
+    columns = int(encoder.continuous.sum())
+    among = partial(_gaps_among, view, seen, columns, columns / (weights > 0).sum(), close, counts)
+    gaps = among(seen)
+    places = levelled(seen, gaps.groups, tamed[:, ~encoder.continuous & (weights > 0)])
+    return gaps if places is seen else max(among(places), gaps, key=lambda found: found.count)
+
+
+def _gaps_among(
+    view: View,
+    seen: np.ndarray,
+    columns: int,
+    share: float,
+    close: np.ndarray,
+    counts: np.ndarray,
+    places: np.ndarray,
+) -> Gaps:
     near, squares = neighbours_among(places, min(SCALES[-1], len(places) // 2))
     peaks, near = (
         peak_tree(places, near, squares, 0 if 1 < columns <= NARROW else DOUBT),
         near[:, :LINKS],
     )
     strengths = np.append(np.maximum.accumulate(peaks.heights[::-1])[::-1], 0)
-    share = columns / int((weights > 0).sum())
-    narrow = columns <= NARROW and share == 1
+    narrow = bool(columns <= NARROW and share == 1)
     count = _count(strengths) if narrow else int((strengths >= LIKELY).sum())
     groups = _redrawn(places, near, peaks.cut(count), counts)
     if not narrow:
@@ -114,7 +132,7 @@ def find_gaps(
         )
     homes = contingency(groups, peaks.cut(count), groups.max() + 1).argmax(axis=1).ravel()
     between = between[np.ix_(homes, homes)].clip(FAINT)
-    return Gaps(view, places, groups, between, finer, share, narrow)
+    return Gaps(view, seen, places, groups, between, finer, share, narrow)
 
 
 def _count(strengths: np.ndarray) -> int:

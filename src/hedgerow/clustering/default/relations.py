@@ -7,12 +7,14 @@ from scipy import special
 
 from hedgerow.construction.encoding import Encoder
 from hedgerow.construction.places import principal_axes
+from hedgerow.core.kmeans import group_means
 
 CHANCE = 1e-3  # That a column of noise passes for related.
 BINS = 4
 FEW_VALUES = 10  # A numeric column with no more is discrete.
 MAX_COLUMNS = 250  # Pairs of more columns cost too much, and no one of them decides a cut.
 LEAST_EXPECTED = 3  # Rows in a cell of two columns' table, for chi-square to hold.
+SHIFT = 0.1  # The share of the spread within groups that is worth taking out.
 FAINT = 0.3  # The weight of a continuous column that is related to nothing.
 
 
@@ -63,6 +65,27 @@ def _bins(column: np.ndarray, categorical: bool) -> tuple[np.ndarray, bool]:
     pooled = sizes[small].sum() >= np.sqrt(LEAST_EXPECTED * len(column))
     target = small.argmax() if pooled else np.where(small, np.inf, sizes).argmin()
     return np.unique(np.where(small[codes], target, codes), return_inverse=True)[1], discrete
+
+
+def levelled(places: np.ndarray, groups: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The places, less the shift by each of the other columns that cuts across the groups.
+
+    A discrete column that is spread evenly over the groups is no part of what divides them. If it
+    moves the numbers within each, it only widens them, and may hide a narrower gap.
+    """
+    count, rows = groups.max() + 1, np.ones(len(groups))
+    for column in others.T[: MAX_COLUMNS * (count > 1)]:
+        codes, discrete = _bins(column, False)
+        if not discrete or not (most := codes.max()):
+            continue
+        cells = np.bincount(groups * (most + 1) + codes, minlength=count * (most + 1))
+        expected = np.outer(np.bincount(groups), np.bincount(codes)).ravel() / len(groups)
+        if special.chdtrc((count - 1) * most, ((cells - expected) ** 2 / expected).sum()) > CHANCE:
+            offsets = places - group_means(places.astype(float), groups, rows, count)[groups]
+            shifts = group_means(offsets, codes, rows, most + 1)[codes]
+            if (shifts**2).sum() > SHIFT * (offsets**2).sum():
+                places = (places - shifts).astype(np.float32)
+    return places
 
 
 def has_common_axes(coordinates: np.ndarray, column_of: np.ndarray, seed: int) -> bool:
