@@ -26,6 +26,8 @@ from hedgerow.errors import InputError
 # Modularity prefers its own optimum by construction, so the eigenvectors need only come close.
 CLOSE_ENOUGH = 0.98
 SPECTRAL_NODES = 20_000  # Above this, "auto" does not try the eigenvectors.
+SPECTRAL_COUNT = 50  # Nor for more clusters than this.
+LIKE = 0.5
 FEW_COMPONENTS = 12  # So few are plainly apart, however little a shuffle would change.
 SEPARATED = 1 / 3  # Separated clusters cut at most this share of the links that chance would.
 
@@ -126,13 +128,21 @@ def _cluster(
     else:
         labels = communities(graph, clusters, seed, runs)
         found = _Found(labels, "modularity", components.notes)
-        if method == "auto" and len(main) <= SPECTRAL_NODES:
+        if method == "auto" and len(main) <= SPECTRAL_NODES and (clusters or 0) <= SPECTRAL_COUNT:
             other = spectral()
             rival = polish(graph, other.labels[main], 1.0)
             if modularity(graph, rival) >= CLOSE_ENOUGH * modularity(graph, labels):
                 found, labels = other, rival
     if clusters is None:
         labels, parts = unmerged(graph, labels, seed)
+        # A component that is about as large as the clusters found is one more of them.
+        usual = np.median(np.bincount(labels, sites.counts[main]))
+        last = max(components.main, int(np.count_nonzero(components.sizes >= max(LIKE * usual, 4))))
+        if last > components.main:
+            whole = np.where(components.of_node < last, components.of_node, -1)
+            widened = np.flatnonzero(whole >= 0)
+            labels, parts = (_beside(x, main, whole)[widened] for x in (labels, parts))
+            main, graph = widened, link_graph(sites.incidence[:, widened], sites.weights, seed)
     else:
         parts = parts_within(graph, labels, seed)[0]
     tree = tree_around(graph, renumbered(labels), parts)
@@ -140,6 +150,13 @@ def _cluster(
     leaf_of[main] = tree.leaf_of
     tree = ClusterTree(tree.parents, tree.heights, leaf_of)
     return found._replace(labels=tree.cut(len(np.unique(labels))), tree=tree)
+
+
+def _beside(labels: np.ndarray, nodes: np.ndarray, components: np.ndarray) -> np.ndarray:
+    """The labels of some nodes, and for the rest a new one for each component."""
+    merged = components + labels.max() + 1
+    merged[nodes] = labels
+    return merged
 
 
 def _has_structure(sites: Sites, seed: int) -> bool:

@@ -33,7 +33,8 @@ USUAL = 1.7  # The strongest that any cloud has.
 FAINT = 2.2  # The weakest that a jump can make count.
 LIKELY = 3.2  # Enough to say that the table has structure.
 CLEAR = 4  # Enough to say that it divides two clusters.
-SURE = 7  # Enough to count whatever the others are.
+STRONG = 6  # Enough to look for the count below it, even without a plain jump.
+SURE = 9  # Enough to count whatever the others are.
 JUMP = 1.4
 DOUBT = 2.5  # In one dimension, and in many, density errs by so much more.
 
@@ -95,12 +96,25 @@ def find_gaps(
     """None if there is no density to speak of. `close` are neighbours by all the columns."""
     if not encoder.continuous.any() or len(tamed) < LEAST_ROWS:
         return None
-    view, seen = _places(tamed, encoder, weights)
-    columns = int(encoder.continuous.sum())
-    among = partial(_gaps_among, view, seen, columns, columns / (weights > 0).sum(), close, counts)
-    gaps = among(seen)
-    places = levelled(seen, gaps.groups, tamed[:, ~encoder.continuous & (weights > 0)])
-    return gaps if places is seen else max(among(places), gaps, key=lambda found: found.count)
+    columns, gain = int(encoder.continuous.sum()), encoder.gain[encoder.continuous]
+    # Modes may show in one column and hide in the next, so a stretch by them has to earn its place.
+    # In a narrow table density finds modes by itself, and a slight stretch would only warp shapes.
+    slight = gain < STRETCHED * gain.min()
+    scales = [np.where(slight, 1 / gain, 1 / gain.min()) if columns <= NARROW else np.ones(columns)]
+    scales += [1 / gain] * (not slight.all())
+    found = []
+    for scale in scales:
+        view, seen = _places(
+            tamed, encoder, scale * (columns <= NARROW or weights[encoder.continuous])
+        )
+        among = partial(
+            _gaps_among, view, seen, columns, columns / (weights > 0).sum(), close, counts
+        )
+        found.append(among(seen))
+        places = levelled(seen, found[-1].groups, tamed[:, ~encoder.continuous & (weights > 0)])
+        if places is not seen:
+            found.insert(-1, among(places))
+    return max(found, key=lambda gaps: gaps.count)
 
 
 def _gaps_among(
@@ -144,7 +158,11 @@ def _count(strengths: np.ndarray) -> int:
         * (strengths[2:] < SURE)
     )
     sure = np.count_nonzero(strengths >= SURE)
-    return int(jumps.argmax() + 2 if jumps.max(initial=0) >= (1 if sure > 1 else JUMP) else sure)
+    return int(
+        jumps.argmax() + 2
+        if jumps.max(initial=0) >= (1 if strengths[1] >= STRONG else JUMP)
+        else sure
+    )
 
 
 def _places(tamed: np.ndarray, encoder: Encoder, weights: np.ndarray) -> tuple[View, np.ndarray]:
@@ -155,9 +173,6 @@ def _places(tamed: np.ndarray, encoder: Encoder, weights: np.ndarray) -> tuple[V
             spread[:, at] += step * (random.random(len(tamed)) - 0.5)
     coordinates = encoder.open(spread)
     columns = coordinates.shape[1]
-    weights, gain = weights[encoder.continuous], encoder.gain[encoder.continuous]
-    if columns <= NARROW:  # Here density finds modes by itself, and a stretch would warp shapes.
-        weights = np.where(gain < STRETCHED * gain.min(), 1 / gain, 1 / gain.min())
     view = View.fit(coordinates, weights, AXES if columns > AXES else None).leading(AXES)
     places = view(coordinates)
     # A mean in every missing cell would pile up as a peak, so each takes a neighbour's value.

@@ -24,7 +24,6 @@ LEAST_ROWS = 8
 THIN = 1.7  # A part of a lower dimension is a curve, which no line can follow.
 CHANCE_VALLEY = 1.5  # Standard errors that a valley has merely for being at a border.
 OBVIOUS = 6  # No stronger gap is also tried along a line.
-STRETCH = 1.2  # A link is as sparse as a neighbourhood of this many times its length.
 
 
 @dataclass(eq=False)
@@ -148,13 +147,17 @@ def _climb(places: np.ndarray, near: np.ndarray, squares: np.ndarray) -> _Peaks:
         lengths = np.append(lengths, gaps[rows].clip(1e-20))
     crossing = part_of[starts] != part_of[stops]
     starts, stops, lengths = starts[crossing], stops[crossing], np.log(lengths[crossing]) / 2
+    # A link is as sparse as a neighbourhood somewhat wider than it is long.
+    stretch = 1 + 1 / np.clip(places.shape[1], 2, 5)
     saddles = np.maximum(
-        np.maximum(levels[starts], levels[stops]), lengths[:, None] + np.log(STRETCH)
+        np.maximum(levels[starts], levels[stops]), lengths[:, None] + np.log(stretch)
     )
     tops = np.full((part_of.max() + 1, len(scales)), np.inf)
     np.minimum.at(tops, part_of, levels)
     ends = np.column_stack([part_of[starts], part_of[stops]])
     sums = np.bincount(part_of) * 1.0, tops, np.bincount(part_of, growth)
-    peaks = _Peaks(places, part_of, *sums, ends, saddles, np.ones(len(ends)))
+    # A link that is long for its denser end has jumped a gap, and counts for little.
+    links = 3 * np.exp(3 * (np.minimum(levels[starts, 0], levels[stops, 0]) - lengths).clip(max=0))
+    peaks = _Peaks(places, part_of, *sums, ends, saddles, links)
     peaks.join(np.arange(len(tops)))
     return peaks

@@ -19,10 +19,13 @@ TILES = 0.85  # In place of EVEN in a narrow table, where even the smallest tile
 
 def has_structure(grown: Grown, seed: int) -> bool:
     """Whether there is more to the table than columns that each go their own way."""
-    if grown.relations.any or (
-        grown.gaps and grown.gap_count > 1 and grown.gaps.strengths.max() > LIKELY
-    ):
+    if grown.relations.any:
         return True
+    if (gaps := grown.gaps) and gaps.count > 1:
+        # What chance cuts off a cloud is neither a ring nor an arc.
+        shapes = (not is_blob(gaps.places[gaps.groups == at]) for at in range(gaps.count))
+        if gaps.strengths.max() > LIKELY or all(shapes):
+            return True
     coordinates = np.nan_to_num(grown.encoder.bounded(grown.tamed))
     return has_common_axes(coordinates, grown.encoder.column_of, seed)
 

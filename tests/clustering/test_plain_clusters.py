@@ -1,0 +1,210 @@
+"""Tables and hypergraphs where anyone can see the answer, with the defaults."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_moons
+from sklearn.metrics import adjusted_rand_score as ari
+
+import hedgerow as hr
+
+DIMENSIONS = (2, 5, 20)
+
+
+@pytest.fixture
+def random(request):
+    return np.random.default_rng(list(request.node.name.encode()))
+
+
+def around(centres, sizes, random):
+    truth = np.repeat(np.arange(len(centres)), sizes)
+    return centres[truth] + random.standard_normal((len(truth), centres.shape[1])), truth
+
+
+def scattered(count, dimensions, random, least=8):
+    centres = random.standard_normal((count, dimensions))
+    apart = np.linalg.norm(centres[:, None] - centres, axis=2)
+    return centres * least / apart[apart > 0].min()
+
+
+def assert_found(X, truth):
+    """Every group, however small, is a cluster; rows with a truth of -1 may go anywhere."""
+    kept = truth >= 0
+    for count in (truth.max() + 1, None):
+        found = hr.cluster(X, count)
+        assert ari(truth[kept], found.labels[kept]) >= 0.95
+        homes = pd.crosstab(truth[kept], found.labels[kept]).idxmax(axis=1)
+        assert homes.is_unique
+    return found
+
+
+@pytest.mark.parametrize("dimensions", DIMENSIONS)
+def test_coin_flips_define_no_cluster(dimensions, random):
+    X, truth = around(scattered(3, dimensions, random), 150, random)
+    coins = {"flag": random.integers(2, size=450), "side": random.choice(["l", "r"], 450)}
+    found = assert_found(pd.DataFrame(X).assign(**coins), truth)
+    assert "Related to no other column, and so defining no cluster: flag, side." in found.notes
+    assert found.trust.separated
+
+
+@pytest.mark.parametrize(("rows", "dimensions"), [(100, 2), (500, 1), (500, 8), (3000, 3)])
+def test_noise_and_a_coin_have_no_structure(rows, dimensions, random):
+    X = np.c_[random.standard_normal((rows, dimensions)), random.integers(2, size=rows)]
+    found = hr.cluster(X)
+    assert (found.n_clusters, found.trust.structured) == (1, False)
+    assert "no structure" in hr.cluster(X, 2).trust.verdict
+
+
+@pytest.mark.parametrize("dimensions", DIMENSIONS)
+def test_small_far_groups_are_clusters(dimensions, random):
+    assert_found(*around(scattered(3, dimensions, random, 30), [3000, 200, 20], random))
+    centres = np.vstack([scattered(3, dimensions, random), np.full(dimensions, 1000)])
+    assert_found(*around(centres, [300, 300, 300, 40], random))
+
+
+@pytest.mark.parametrize("dimensions", (2, 10))
+def test_a_second_look_finds_fifty_rows_in_a_long_table(dimensions, random):
+    centres = scattered(4, dimensions, random, 12)
+    centres[-1] = centres[:3].max(axis=0) + 30
+    assert_found(*around(centres, [100_000, 60_000, 40_000, 50], random))
+
+
+@pytest.mark.parametrize("dimensions", DIMENSIONS)
+@pytest.mark.parametrize(("count", "size"), [(15, 60), (35, 40), (100, 25)])
+def test_many_groups_are_all_found(count, size, dimensions, random):
+    found = assert_found(*around(scattered(count, dimensions, random), size, random))
+    assert found.n_clusters == count
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (5, 7), (10, 10)])
+def test_groups_on_a_grid_are_all_found(shape, random):
+    assert_found(*around(8.0 * np.array(list(np.ndindex(shape))), 40, random))
+
+
+@pytest.mark.parametrize("size", (50, 500))
+@pytest.mark.parametrize("noise", (1, 10, 40))
+def test_one_telling_column_is_enough(noise, size, random):
+    centres = np.zeros((2, noise + 1))
+    centres[0, noise // 2] = 10
+    assert assert_found(*around(centres, size, random)).trust.separated
+
+
+@pytest.mark.parametrize("size", (200, 1000))
+def test_shapes(size, random):
+    truth = np.repeat([0, 1], size)
+    turn = np.pi * (0.5 + 3 * np.sqrt(np.tile(np.linspace(0, 1, size), 2)))
+    spirals = (turn * (1 - 2 * truth))[:, None] * np.c_[np.cos(turn), np.sin(turn)]
+    assert_found(spirals + random.normal(0, 0.15, spirals.shape), truth)
+    assert_found(*make_moons(2 * size, noise=0.06, random_state=size))
+    angle = random.uniform(0, 2 * np.pi, 2 * size)
+    ring = 10 * truth[:, None] * np.c_[np.cos(angle), np.sin(angle)]
+    ring += random.standard_normal(ring.shape) * np.where(truth, 0.5, 1)[:, None]
+    strays = random.uniform(-15, 15, (size // 20, 2))
+    assert_found(np.vstack([ring, strays]), np.append(truth, [-1] * len(strays)))
+
+
+@pytest.mark.parametrize(("rows", "dimensions"), [(100, 3), (500, 2), (300, 40), (1500, 8)])
+def test_one_cloud_is_never_separated(rows, dimensions, random):
+    noise = random.standard_normal((rows, dimensions))
+    cloud = noise + 1.5 * random.standard_normal((rows, 1))
+    for X in (cloud, np.exp(cloud), (cloud - 1.5).clip(0), np.repeat(noise, 2, axis=1)):
+        for count in (None, 2):
+            trust = hr.cluster(X, count).trust
+            assert not trust.separated and "separated" not in trust.verdict
+
+
+@pytest.mark.parametrize("dimensions", DIMENSIONS)
+def test_pairs_of_blobs_give_two_levels(dimensions, random):
+    centres = np.repeat(scattered(3, dimensions, random, 50), 2, axis=0)
+    steps = random.standard_normal((3, dimensions))
+    centres[::2] += 9 * steps / np.linalg.norm(steps, axis=1, keepdims=True)
+    X, truth = around(centres, 100, random)
+    found = hr.cluster(X)
+    assert ari(truth // 2, found.levels[3]) == 1 and ari(truth, found.levels[6]) > 0.98
+    assert min(found.trust.level_stability[count] for count in (3, 6)) > 0.95
+
+
+def test_every_count_is_a_cut_of_one_tree(random):
+    X = random.standard_normal((400, 5)) + random.standard_normal((400, 1))
+    cuts = [hr.cluster(X, count).labels for count in (2, 3, 7, 30, 400)]
+    assert [len(set(cut)) for cut in cuts] == [2, 3, 7, 30, 400]
+    for coarse, fine in pairwise(cuts):
+        assert len(set(zip(coarse, fine, strict=True))) == len(set(fine))
+
+
+def test_a_category_that_cuts_across_groups_hides_no_gap(random):
+    centres = np.array([[0, 0, 0, 0], [4.5, -4.5, 0, 0], [0, 25, 25, 0]])
+    X, truth = around(centres, 150, random)
+    large = random.integers(2, size=len(X))
+    assert_found(pd.DataFrame(X + 2 * large[:, None]).assign(size=large.astype(bool)), truth)
+
+
+@pytest.mark.parametrize("dimensions", DIMENSIONS)
+def test_a_far_row_is_the_oddest(dimensions, random):
+    X, _ = around(scattered(3, dimensions, random), 100, random)
+    X[17, 1] = X[:, 1].max() + 25
+    oddest = hr.cluster(X).outliers(2)
+    assert (oddest.index[0], oddest["odd_in"].iloc[0]) == (17, "1")
+    assert oddest["outlier"].iloc[0] > 2 * oddest["outlier"].iloc[1]
+
+
+def test_one_cell_does_not_place_a_new_row(random):
+    X, truth = around(np.array([[0] * 12, [5] * 12]), 200, random)
+    flag = (truth == 1) & (random.random(400) < 0.05)
+    frame = pd.DataFrame(X).assign(flag=flag, kind=np.where(flag, "rare", "usual"))
+    frame.loc[(truth == 1) & (random.random(400) < 0.2), 3] = np.nan
+    found = hr.cluster(frame, 2)
+    new = frame.iloc[:4].copy()
+    new.loc[0, "flag"], new.loc[1, "kind"], new.loc[2, 3], new.loc[3, 5] = True, "rare", np.nan, 1e6
+    assert found.predict(new).tolist() == [found.labels[0]] * 4
+
+
+def drawn_edges(nodes, count, random):
+    return [random.choice(nodes, random.integers(2, 5), replace=False) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "edges", "repeats"), [(60, 150, 1), (300, 600, 5), (3000, 700, 1), (3000, 900, 3)]
+)
+def test_a_random_hypergraph_has_no_structure(nodes, edges, repeats, random):
+    H = hr.Hypergraph(drawn_edges(nodes, edges, random) * repeats)
+    found = hr.cluster(H)
+    assert (found.n_clusters, found.trust.structured) == (1, False)
+    assert "no structure" in hr.cluster(H, 3).trust.verdict
+
+
+@pytest.mark.parametrize(("groups", "size"), [(100, 10), (300, 8)])
+def test_planted_groups_are_not_merged(groups, size, random):
+    edges = [at * size + x for at in range(groups) for x in drawn_edges(size, 4 * size, random)]
+    H = hr.Hypergraph(edges + drawn_edges(groups * size, groups, random))
+    assert assert_found(H, np.array(H.nodes) // size).trust.separated
+
+
+def test_a_hypergraph_has_levels_and_outliers(random):
+    edges = [at * 20 + x for at in range(6) for x in drawn_edges(20, 200, random)]
+    edges += [at * 40 + x for at in range(3) for x in drawn_edges(40, 30, random)]
+    H = hr.Hypergraph(edges + drawn_edges(120, 5, random) + [[120, 20 * at] for at in range(6)])
+    found, nodes = hr.cluster(H), np.array(H.nodes)
+    for count in (3, 6):
+        assert ari(nodes[nodes < 120] * count // 120, found.levels[count][nodes < 120]) == 1
+    assert found.outliers(1).index[0] == 120
+
+
+def test_real_customers_and_penguins(data):
+    mall = hr.read_table(data / "files" / "Mall_Customers.csv")
+    found = hr.cluster(hr.as_table(mall, ignore=["Age"]))
+    quarters = mall.iloc[:, -2:].groupby(found.labels).median() // [40, 34]
+    assert sorted(quarters.values.clip(0, (1, 2)).tolist()) == [
+        [0, 0],
+        [0, 2],
+        [1, 0],
+        [1, 1],
+        [1, 2],
+    ]
+    assert abs(ari(mall["Gender"], hr.cluster(mall).labels)) < 0.02
+    penguins = hr.read_table(next(data.glob("tables/labelled/penguins*")))
+    assert ari(penguins.pop("label"), hr.cluster(penguins).labels) > 0.9
+    oddest = hr.cluster(data / "files" / "marketing_campaign.csv").outliers()
+    assert "Income" in oddest["odd_in"].tolist()

@@ -1,0 +1,74 @@
+"""Model files: what they hold, that old ones open, and that bad ones are refused."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hedgerow as hr
+
+STORED = Path(__file__).parent / "stored"
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewritten(path, changes):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in (members(STORED / "cluster-v1.zip") | changes).items():
+            archive.writestr(name, data)
+    return path
+
+
+def array(values):
+    np.save(stream := io.BytesIO(), values)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("name", ["cluster-v1", "predict-v1"])
+def test_a_stored_model_gives_the_answers_that_it_gave(name):
+    placed = hr.load_model(STORED / f"{name}.zip").apply(STORED / "rows.csv").reset_index()
+    expected = pd.read_csv(STORED / f"{name}.csv", keep_default_na=False)
+    pd.testing.assert_frame_equal(placed, expected, check_dtype=False, rtol=1e-4)
+
+
+def test_a_file_is_json_and_arrays_without_ids_or_ignored_columns(tmp_path):
+    frame = hr.read_table(STORED / "rows.csv").assign(secret="confidential", pin=987654.0)
+    frame.loc[0, ["secret", "pin"]] = "classified", 123456.0
+    hr.cluster(hr.as_table(frame, ignore=["secret", "pin"]), 2).save(tmp_path / "model.zip")
+    held = members(tmp_path / "model.zip")
+    text = json.dumps(json.loads(held.pop("model.json")))
+    assert not any(word in text for word in ("secret", "confidential", "pin", "order-"))
+    for data in held.values():
+        values = np.load(io.BytesIO(data), allow_pickle=False)
+        assert values.dtype.kind in "bif" and 987654 not in values
+
+
+def test_a_newer_version_is_refused(tmp_path):
+    document = json.loads(members(STORED / "cluster-v1.zip")["model.json"]) | {"version": 99}
+    with pytest.raises(hr.InputError, match=r"model format 99.*upgrade hedgerow"):
+        hr.load_model(rewritten(tmp_path / "new.zip", {"model.json": json.dumps(document)}))
+
+
+@pytest.mark.filterwarnings("ignore:.*in divide")
+def test_damage_gets_one_message(tmp_path):
+    whole, paths = (STORED / "cluster-v1.zip").read_bytes(), [STORED / "rows.csv"]
+    for at, data in enumerate((whole[:-40], whole[:900] + bytes(60) + whole[960:])):
+        paths.append(tmp_path / f"bytes{at}.zip")
+        paths[-1].write_bytes(data)
+    for at, name in enumerate(members(STORED / "cluster-v1.zip")):
+        for kind, data in enumerate((b"[]", array(np.array([{}])), array(np.zeros((1, 1, 1, 1))))):
+            paths.append(rewritten(tmp_path / f"{at}-{kind}.zip", {name: data}))
+    right = hr.load_model(STORED / "cluster-v1.zip").apply(STORED / "rows.csv")
+    for path in paths:
+        try:
+            # An array that placing never reads can do no harm.
+            assert hr.load_model(path).apply(STORED / "rows.csv").equals(right)
+        except hr.InputError as error:
+            assert "is not a hedgerow model, or is damaged" in str(error)
