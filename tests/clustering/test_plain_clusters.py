@@ -135,10 +135,12 @@ def test_every_count_is_a_cut_of_one_tree(random):
 
 
 def test_a_category_that_cuts_across_groups_hides_no_gap(random):
-    centres = np.array([[0, 0, 0, 0], [4.5, -4.5, 0, 0], [0, 25, 25, 0]])
+    centres = np.array([[0, 0, 0, 0], [6, 0, 0, 0], [0, 25, 25, 0]])
     X, truth = around(centres, 150, random)
     large = random.integers(2, size=len(X))
-    assert_found(pd.DataFrame(X + 2 * large[:, None]).assign(size=large.astype(bool)), truth)
+    assert_found(
+        pd.DataFrame(X + np.outer(large, [2.5, 0, 0, 0])).assign(size=large.astype(bool)), truth
+    )
 
 
 @pytest.mark.parametrize("dimensions", DIMENSIONS)

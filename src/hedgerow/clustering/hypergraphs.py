@@ -1,13 +1,14 @@
 """Clustering the nodes of a hypergraph, by spectral clustering or by modularity."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from hedgerow.clustering.components import find_components
+from hedgerow.clustering.components import Components, find_components
 from hedgerow.clustering.leiden import modularity, polish
 from hedgerow.clustering.levels import level_counts
 from hedgerow.clustering.modularity import communities, link_graph
@@ -27,7 +28,7 @@ from hedgerow.errors import InputError
 CLOSE_ENOUGH = 0.98
 SPECTRAL_NODES = 20_000  # Above this, "auto" does not try the eigenvectors.
 SPECTRAL_COUNT = 50  # Nor for more clusters than this.
-LIKE = 0.5
+LIKE = 0.5  # A component with this share of the median cluster's nodes is no crumb.
 FEW_COMPONENTS = 12  # So few are plainly apart, however little a shuffle would change.
 SEPARATED = 1 / 3  # Separated clusters cut at most this share of the links that chance would.
 
@@ -112,6 +113,7 @@ def _cluster(
     method: str,
     seed: int,
     runs: int | None = None,
+    components: Components | None = None,
 ) -> _Found:
     def spectral() -> _Found:
         embedding = embed(laplacian, sites.counts, clusters)
@@ -119,7 +121,7 @@ def _cluster(
 
     if method == "spectral":
         return spectral()
-    components = find_components(laplacian, sites.counts, clusters)
+    components = components or find_components(laplacian, sites.counts, clusters)
     main = np.flatnonzero((components.of_node >= 0) & (components.of_node < components.main))
     graph = link_graph(sites.incidence[:, main], sites.weights, seed)
     if clusters is not None and components.main >= clusters:
@@ -137,12 +139,9 @@ def _cluster(
         labels, parts = unmerged(graph, labels, seed)
         # A component that is about as large as the clusters found is one more of them.
         usual = np.median(np.bincount(labels, sites.counts[main]))
-        last = max(components.main, int(np.count_nonzero(components.sizes >= max(LIKE * usual, 4))))
-        if last > components.main:
-            whole = np.where(components.of_node < last, components.of_node, -1)
-            widened = np.flatnonzero(whole >= 0)
-            labels, parts = (_beside(x, main, whole)[widened] for x in (labels, parts))
-            main, graph = widened, link_graph(sites.incidence[:, widened], sites.weights, seed)
+        if (last := np.count_nonzero(components.sizes >= max(LIKE * usual, 4))) > components.main:
+            wider = replace(components, main=int(last))
+            return _cluster(sites, laplacian, None, "modularity", seed, runs, wider)
     else:
         parts = parts_within(graph, labels, seed)[0]
     tree = tree_around(graph, renumbered(labels), parts)
@@ -150,13 +149,6 @@ def _cluster(
     leaf_of[main] = tree.leaf_of
     tree = ClusterTree(tree.parents, tree.heights, leaf_of)
     return found._replace(labels=tree.cut(len(np.unique(labels))), tree=tree)
-
-
-def _beside(labels: np.ndarray, nodes: np.ndarray, components: np.ndarray) -> np.ndarray:
-    """The labels of some nodes, and for the rest a new one for each component."""
-    merged = components + labels.max() + 1
-    merged[nodes] = labels
-    return merged
 
 
 def _has_structure(sites: Sites, seed: int) -> bool:

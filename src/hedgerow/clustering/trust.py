@@ -9,6 +9,7 @@ from hedgerow.clustering.scores import adjusted_rand, contingency
 from hedgerow.parallel import map_blocks
 
 KEPT = 0.8
+FAIRLY = 0.6
 REPEATS = 4
 REPEAT_ROWS = 2000
 
@@ -52,7 +53,7 @@ class Trust:
         if np.isnan(self.stability):
             return f"{kind} There is too little to compare, so stability was not measured."
         word = "stable" if self.stability >= 0.8 else "fairly stable"
-        word = word if self.stability >= 0.6 else "unstable: other groupings fit about as well"
+        word = word if self.stability >= FAIRLY else "unstable: other groupings fit about as well"
         return f"{kind} They are {word} (stability {self.stability:.2f} out of 1)."
 
 
@@ -74,7 +75,10 @@ class Evidence:
         measured = stability(self.levels, self.rerun, self.seed)
         counts = (self.levels.max(axis=0) + 1).tolist()
         by_level = {count: overall for count, (overall, _) in zip(counts, measured, strict=True)}
-        return Trust(*measured[self.chosen], structured, structured and separated, by_level, groups)
+        # A gap that is gone once some rows are left out was there by chance.
+        separated = structured and separated and not measured[self.chosen][0] < FAIRLY
+        groups = 1 if by_level.get(groups, 1) < FAIRLY else groups
+        return Trust(*measured[self.chosen], structured, separated, by_level, groups)
 
 
 def stability(levels: np.ndarray, rerun: Rerun, seed: int) -> list[tuple[float, tuple[float, ...]]]:

@@ -46,7 +46,7 @@ def valley(one: np.ndarray, other: np.ndarray, whiten: bool = True) -> tuple[flo
     errors = (peak - dip) / np.sqrt(peak + dip + 1)
     # Few rows show more by their spread than by counts: no cut of one hump is as wide as UNIFORM.
     low, high = places[places < 0.5], places[places >= 0.5]
-    if min(len(low), len(high)) >= LEAST_ROWS:
+    if min(len(low), len(high)) >= LEAST_ROWS and 2 * dip < peak:
         width = (high.mean() - low.mean()) / np.sqrt((low.var() + high.var()) / 2 + 1e-12)
         errors = max(errors, 2 * np.log(width / UNIFORM) / np.sqrt(1 / len(low) + 1 / len(high)))
     return errors, (dip + 1) / (peak + 1)
