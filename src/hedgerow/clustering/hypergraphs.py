@@ -1,14 +1,13 @@
 """Clustering the nodes of a hypergraph, by spectral clustering or by modularity."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from hedgerow.clustering.components import Components, find_components
+from hedgerow.clustering.components import find_components
 from hedgerow.clustering.leiden import modularity, polish
 from hedgerow.clustering.levels import level_counts
 from hedgerow.clustering.modularity import communities, link_graph
@@ -113,7 +112,6 @@ def _cluster(
     method: str,
     seed: int,
     runs: int | None = None,
-    components: Components | None = None,
 ) -> _Found:
     def spectral() -> _Found:
         embedding = embed(laplacian, sites.counts, clusters)
@@ -121,7 +119,7 @@ def _cluster(
 
     if method == "spectral":
         return spectral()
-    components = components or find_components(laplacian, sites.counts, clusters)
+    components = find_components(laplacian, sites.counts, clusters)
     main = np.flatnonzero((components.of_node >= 0) & (components.of_node < components.main))
     graph = link_graph(sites.incidence[:, main], sites.weights, seed)
     if clusters is not None and components.main >= clusters:
@@ -140,8 +138,15 @@ def _cluster(
         # A component that is about as large as the clusters found is one more of them.
         usual = np.median(np.bincount(labels, sites.counts[main]))
         if (last := np.count_nonzero(components.sizes >= max(LIKE * usual, 4))) > components.main:
-            wider = replace(components, main=int(last))
-            return _cluster(sites, laplacian, None, "modularity", seed, runs, wider)
+            more = np.flatnonzero(
+                (components.of_node >= components.main) & (components.of_node < last)
+            )
+            beside = link_graph(sites.incidence[:, more], sites.weights, seed)
+            own = unmerged(beside, components.of_node[more] - components.main, seed)
+            labels, parts = (
+                np.append(a, b + a.max() + 1) for a, b in zip((labels, parts), own, strict=True)
+            )
+            main, graph = np.append(main, more), sparse.block_diag([graph, beside], "csr")
     else:
         parts = parts_within(graph, labels, seed)[0]
     tree = tree_around(graph, renumbered(labels), parts)

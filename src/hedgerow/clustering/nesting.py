@@ -12,6 +12,7 @@ from hedgerow.core.tree import ClusterTree, Merge, renumbered, roots
 # A community's best cut severs some share of the links that chance would.
 LOOSE = 0.15  # Below this, it is several groups.
 SOLID = 0.3  # Above this, it is one.
+MOSTLY = 0.9  # The share of the links that must lie in solid groups.
 DEPTH = 4
 
 
@@ -48,18 +49,21 @@ def unmerged(
     Modularity cannot see a group with fewer links than the root of all. But a sparse hypergraph
     falls apart at every scale, so the groups must be solid, and parting them must cost few links.
     """
-    parts, ratios = parts_within(graph, labels, seed)
-    finer, first = labels, parts
+    first, ratios = parts_within(graph, labels, seed)
+    finer, parts, ratios, degrees = labels, first.copy(), ratios[labels], graph.sum(axis=1)
     for _ in range(DEPTH):
-        if not (loose := ratios[finer] < LOOSE).any():
+        loose = ratios < LOOSE
+        if not loose.any() or np.average(loose | (ratios > SOLID), weights=degrees) < MOSTLY:
             break
         finer = renumbered(np.where(loose, finer.max() + 1 + parts, finer))
-        parts, ratios = parts_within(graph, finer, seed)
+        own = renumbered(finer[loose])
+        new, shares = parts_within(graph[loose][:, loose], own, seed)
+        parts[loose], ratios[loose] = parts.max() + 1 + new, shares[own]
     if finer is labels:
         return labels, first
-    solid = np.average(ratios[finer] > SOLID, weights=graph.sum(axis=1))
+    solid = np.average(ratios > SOLID, weights=degrees)
     before, after = leak_ratio(graph, labels), leak_ratio(graph, finer)
-    if solid < 0.9 or after > 1.25 * before + 0.01:
+    if solid < MOSTLY or after > 1.25 * before + 0.01:
         return labels, first
     return polish(graph, finer, 1.0), parts
 

@@ -14,6 +14,7 @@ from hedgerow.core.once import once
 
 VOTERS = 10
 AXES = 20
+POSTS, LEAST_POSTS = 3000, 100
 BLAMED = 3
 MISMATCH = 0.6  # Spans that a category lies from any other.
 LEAST_USUAL = 0.01  # Spans. Where most rows equal their neighbours, the rest are not endlessly odd.
@@ -36,6 +37,20 @@ class Divide:
     view: View
     places: np.ndarray
     groups: np.ndarray
+
+    def sides(self, coordinates: np.ndarray) -> np.ndarray:
+        """The group of each row, from its open coordinates."""
+        places, groups = self._posts
+        near = nearest(places, self.view(coordinates), VOTERS - 1)[0]
+        return majority(np.where(near < 0, -1, groups[near]))
+
+    @once
+    def _posts(self) -> tuple[np.ndarray, np.ndarray]:
+        """Fewer anchors than all can mark a gap, so long as no small group is thinned out."""
+        sizes, order = np.bincount(self.groups), np.argsort(self.groups, kind="stable")
+        steps = np.minimum(len(order) // POSTS, sizes // LEAST_POSTS).clip(1)
+        kept = order[np.arange(len(order)) % steps[self.groups[order]] == 0]
+        return self.places[kept], self.groups[kept]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +99,7 @@ class Anchors:
         tamed, groups = self.encoder.tamed(raw), None
         if (divide := self.divide) is not None:
             sides, new = divide.groups[own], own < 0
-            near = nearest(divide.places, divide.view(self.encoder.open(tamed[new])), VOTERS - 1)[0]
-            sides[new] = majority(np.where(near < 0, -1, divide.groups[near]))
+            sides[new] = divide.sides(self.encoder.open(tamed[new]))
             groups = divide.groups, sides
         near = nearest(places, self._places(tamed), VOTERS + 1, groups)[0]
         # An anchor is its own nearest, which says nothing.

@@ -43,13 +43,6 @@ class ClusterModel(Model):
         )
 
     def _names(self, blame: np.ndarray) -> np.ndarray:
-        codes, keys = pd.factorize(
-            (blame + 1) @ (len(self.columns) + 1) ** np.arange(blame.shape[1])
-        )
-        examples = np.empty(len(keys), int)
-        examples[codes] = np.arange(len(codes))
-        texts = [
-            ", ".join(str(self.columns[at]) for at in row if at >= 0)
-            for row in blame[examples].tolist()
-        ]
-        return np.array(texts, object)[codes]
+        first = np.array([*map(str, self.columns), ""], object)
+        later = np.append(", " + first[:-1], "")
+        return first[blame[:, 0]] + later[blame[:, 1:]].sum(axis=1)
