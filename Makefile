@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PIP = -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check docs bench reproduce
+.PHONY: demo test test-minimum lint wheel-check docs bench reproduce
 
 demo: .venv/.installed
 	.venv/bin/hedgerow report example:breast-cancer -o report.html
@@ -10,6 +10,13 @@ demo: .venv/.installed
 test:
 	$(MAKE) -j2 wheel-check lint docs
 	.venv/bin/pytest -q -n auto
+
+# The oldest version of each dependency that pyproject.toml allows.
+test-minimum:
+	$(PYTHON) -m venv .venv-minimum
+	sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml > .venv-minimum/pins.txt
+	.venv-minimum/bin/python $(PIP) -c .venv-minimum/pins.txt '.[test]'
+	.venv-minimum/bin/pytest -q -n auto
 
 lint: .venv/.test
 	.venv/bin/ruff check .

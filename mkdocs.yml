@@ -7,6 +7,7 @@ nav:
   - Tutorials:
       - tutorial-table.md
       - tutorial-hypergraph.md
+      - models.md
   - Methods:
       - methods-clustering.md
       - methods-metric.md

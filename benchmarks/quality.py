@@ -18,7 +18,7 @@ import hedgerow as hr
 
 def encoded(frame):
     """What the peers need: one-hot columns and no gaps. Standardised, and as ranks."""
-    numbers = pd.get_dummies(frame).astype(float)
+    numbers = pd.get_dummies(frame).astype(float).dropna(axis=1, how="all")
     numbers = numbers.fillna(numbers.mean())
     standard = (numbers - numbers.mean()) / numbers.std().replace(0, 1)
     return standard.to_numpy(), numbers.rank().to_numpy()

@@ -12,6 +12,7 @@ import pandas as pd
 
 from hedgerow import __version__
 from hedgerow.clustering.api import cluster
+from hedgerow.clustering.default.stages import depth
 from hedgerow.clustering.describe import describe_clusters
 from hedgerow.clustering.layout import layout
 from hedgerow.clustering.result import Clustering
@@ -117,6 +118,8 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
     elif data.kind != "table" and not data.listed.degrees.any():
         left_out["clusters"] = "No node is in any hyperedge."
     else:
+        if data.kind == "table" and len(data.sample) == len(data.points):
+            data.neighbours(depth(data.recipe))  # The deepest search first, so that one serves all.
         clustering = cluster(data, n_clusters, method, seed)
     hypergraph, space, known = data.hypergraph, data.profiles(counting), data.labels
     found_roles = roles(space, parameters["n_roles"])

@@ -54,7 +54,9 @@ def cluster_hypergraph(data: Dataset, clusters: int | None, method: str, seed: i
         raise InputError(
             f"{clusters} clusters were asked for, but only {connected:,} nodes are in a hyperedge"
         )
-    structured = None if clusters or method == "spectral" else _has_structure(sites, seed)
+    structured = (
+        None if clusters or method == "spectral" else _has_structure(sites, laplacian, seed)
+    )
     if structured is False:
         found = _Found(np.where(laplacian.null > 0, 0, -1), "modularity", ())
     else:
@@ -93,7 +95,7 @@ def cluster_hypergraph(data: Dataset, clusters: int | None, method: str, seed: i
             levels,
             counts.index(chosen),
             rerun,
-            partial(_judge, sites, labels, structured, seed),
+            partial(_judge, sites, laplacian, labels, structured, seed),
             seed,
         ),
         data.names,
@@ -156,19 +158,19 @@ def _cluster(
     return found._replace(labels=tree.cut(len(np.unique(labels))), tree=tree)
 
 
-def _has_structure(sites: Sites, seed: int) -> bool:
-    components = find_components(Laplacian.of(sites.incidence, sites.weights), sites.counts, None)
+def _has_structure(sites: Sites, laplacian: Laplacian, seed: int) -> bool:
+    components = find_components(laplacian, sites.counts, None)
     if 1 < components.main == len(components.sizes) <= FEW_COMPONENTS:
         return True
     return beats_chance(sites.incidence, seed)
 
 
 def _judge(
-    sites: Sites, labels: np.ndarray, structured: bool | None, seed: int
+    sites: Sites, laplacian: Laplacian, labels: np.ndarray, structured: bool | None, seed: int
 ) -> tuple[bool, bool, int]:
     placed = np.flatnonzero(labels >= 0)
     graph: sparse.csr_array = link_graph(sites.incidence[:, placed], sites.weights, seed)
-    structured = _has_structure(sites, seed) if structured is None else structured
+    structured = _has_structure(sites, laplacian, seed) if structured is None else structured
     return structured, leak_ratio(graph, labels[placed]) <= SEPARATED, 1
 
 

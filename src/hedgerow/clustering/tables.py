@@ -140,7 +140,7 @@ def _by_paper(data: Dataset, clusters: int | None, seed: int) -> _Fit:
     if len(missed := np.setdiff1d(labels, labels[sample.chosen])):
         sample = Sample.of(data.table, data.points, np.flatnonzero(np.isin(labels, missed)))
     levels = labels[sample.chosen, None]
-    judge = partial(_judge_paper, sample, labels[sample.chosen], seed)
+    judge = partial(_judge_paper, data, sample, labels[sample.chosen], seed)
     evidence = Evidence(levels, 0, partial(_rerun_paper, sample, recipe, levels), judge, seed)
     anchors = Anchors.fit(sample.raw, data.points.counts[sample.chosen], data.encoder)
     fit = _placed(data, anchors, evidence, notes + neighbours.notes + more)
@@ -178,7 +178,9 @@ def _rerun_paper(
     return kept, labels[:, None]
 
 
-def _judge_paper(sample: Sample, labels: np.ndarray, seed: int) -> tuple[bool, bool, int]:
+def _judge_paper(
+    data: Dataset, sample: Sample, labels: np.ndarray, seed: int
+) -> tuple[bool, bool, int]:
     with serial_libraries():
-        grown = grow(sample, Recipe(), seed)
+        grown = grow(sample, data.recipe, seed, data if sample is data.sample else None)
         return has_structure(grown, seed), is_separated(grown, labels), 1
