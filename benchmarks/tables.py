@@ -11,12 +11,12 @@ ROWS = 1500
 
 
 def _shared(folder, rows=None):
-    for path in sorted((data_folder() / "tables" / folder).glob("*.csv")):
+    for path in sorted((data_folder() / "tables" / folder).glob("*.csv*")):
         frame = hr.read_table(path, text=["label"] * (folder != "shapes"))
         frame = frame.sample(frac=1, random_state=0).reset_index(drop=True)[:rows]
         labels = frame.filter(regex=r"^label(_\d+)?$")
         truths = [pd.factorize(column)[0] for _, column in labels.items()]
-        yield path.stem, frame.drop(columns=labels.columns), truths
+        yield path.name.split(".")[0], frame.drop(columns=labels.columns), truths
 
 
 def shapes():

@@ -23,6 +23,9 @@ def test_apply_names_what_moved_and_what_is_missing(run):
     table.assign(b=table["b"] * 100).to_csv("moved.csv", index=False)
     assert run("apply model.zip moved.csv").err.count("has moved") == 1
     assert "Column 'b' has moved" in run("apply model.zip moved.csv").err
+    table.to_csv("commas.csv", index=False, sep=";", decimal=",")
+    assert "give --decimal" in run("apply model.zip commas.csv").err
+    assert run("apply model.zip commas.csv --decimal ,").out == run("apply model.zip table.csv").out
     table.drop(columns="a").to_csv("short.csv", index=False)
     failed = run("apply model.zip short.csv")
     assert failed.code and "'a'" in failed.err and not failed.out

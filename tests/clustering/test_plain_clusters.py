@@ -163,6 +163,27 @@ def test_one_cell_does_not_place_a_new_row(random):
     assert found.predict(new).tolist() == [found.labels[0]] * 4
 
 
+def test_a_placeholder_in_one_cell_moves_no_row(random):
+    X, truth = around(np.array([[0, 0, 0, 0, 0], [6, 6, -6, 6, 9], [0, 6, 6, 0, 0]]), 100, random)
+    spoilt = X[100:200].copy()
+    spoilt[:, 4] = -16
+    found = hr.cluster(X)
+    assert set(found.predict(spoilt)) == {found.labels[100]}
+    X[100] = spoilt[0]
+    assert ari(truth, hr.cluster(X).labels) == 1
+
+
+@pytest.mark.parametrize("rows", (24, 30))
+def test_a_short_table_shows_a_wide_gap(rows, random):
+    truth = np.arange(rows) % 2
+    assert_found(np.c_[9 * truth + 0.6 * random.random(rows), random.random(rows)], truth)
+
+
+def test_heaps_of_copies_that_share_no_value_are_separated():
+    found = hr.cluster(pd.DataFrame([list("xup"), list("yvq"), list("zwr")] * 20))
+    assert (found.n_clusters, found.trust.separated, set(found.odd_in)) == (3, True, {""})
+
+
 def drawn_edges(nodes, count, random):
     return [random.choice(nodes, random.integers(2, 5), replace=False) for _ in range(count)]
 

@@ -114,6 +114,12 @@ def test_what_the_fit_never_saw_is_placed_and_named(models):
         assert placed["odd_in"].mode()[0] == name
 
 
+def test_a_row_with_nothing_known_is_not_placed(models):
+    row = pd.Series(dict.fromkeys([*"abcd", "flag"]) | {"kind": "other"})
+    assert models[0].apply(row).iloc[0, :2].tolist() == [-1, 0]
+    assert models[2].apply(row).iloc[0, :2].tolist() == [None, 0]
+
+
 def test_a_missing_column_is_named(models):
     with pytest.raises(hr.InputError, match="kind"):
         models[0].predict(mixed()[0].drop(columns="kind"))

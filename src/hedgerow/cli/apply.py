@@ -5,6 +5,7 @@ from argparse import Namespace
 from hedgerow.cli.inputs import READING, given
 from hedgerow.cli.results import REPEATED, Outcome, by_row, cluster_columns
 from hedgerow.core.words import counted, few
+from hedgerow.errors import InputError
 from hedgerow.model.loading import load_model
 
 NAMED = 10
@@ -12,6 +13,8 @@ NAMED = 10
 
 def apply(options: Namespace) -> Outcome:
     model = load_model(options.model)
+    if options.levels and model.task != "cluster":
+        raise InputError("--levels takes a model of clusters, and this one predicts labels")
     for name in REPEATED:
         setattr(
             options, name, getattr(options, name) or model.options.get(name, getattr(options, name))

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from hedgerow.columns.grid import Grid
+from hedgerow.core.words import counted
 from hedgerow.errors import InputError
 from hedgerow.io.tables.csv_output import write_beside, write_csv
 from hedgerow.model.base import Model
@@ -56,5 +57,5 @@ def save_model(options: Namespace, model: Model) -> str:
     """Write the model with the options that shape its CSV, and say so."""
     repeated = {name: value for name in REPEATED if (value := getattr(options, name, None))}
     replace(model, options=repeated).save(options.save)
-    rows = f"{len(model.anchors.raw):,} rows"
+    rows = counted(len(model.anchors.raw), "row")
     return f"Saved the model as {options.save}. It holds the feature values of {rows}, but no ids."

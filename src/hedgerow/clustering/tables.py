@@ -23,6 +23,7 @@ from hedgerow.model.anchors import Anchors, Divide
 from hedgerow.model.clusters import ClusterModel
 from hedgerow.parallel import serial_libraries
 
+FEW_ROWS = 40
 PLACED_CELLS = 2**23
 
 
@@ -110,6 +111,10 @@ def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) 
     notes = []
     if clusters is None and structured:
         notes.append(f"The data chose {counted(chosen, 'cluster')}; --clusters sets another count.")
+    if not structured and data.points.counts.sum() < FEW_ROWS:
+        notes.append(
+            "So few rows can show only the plainest structure, so some may have been missed."
+        )
     if lone := sorted(
         sample.points.columns[grown.relations.weights == 0],
         key=data.table.schema.positions.__getitem__,

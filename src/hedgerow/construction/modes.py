@@ -17,7 +17,7 @@ def rounding_step(ordered: np.ndarray) -> float:
 def find_modes(ordered: np.ndarray) -> list[np.ndarray]:
     """A sorted column without gaps, cut at its deep valleys into compact parts."""
     count = len(ordered)
-    if count < 4 * LEAST_ROWS:
+    if count < 2 * LEAST_ROWS + 4:
         return [ordered]
     # Rounding opens false valleys, so tied values are spread over their step.
     spread = ordered

@@ -16,18 +16,21 @@ VOTERS = 10
 AXES = 20
 POSTS, LEAST_POSTS = 3000, 100
 BLAMED = 3
+ODD = 2  # Times the usual distance.
 MISMATCH = 0.6  # Spans that a category lies from any other.
 LEAST_USUAL = 0.01  # Spans. Where most rows equal their neighbours, the rest are not endlessly odd.
 
 
 class Found(NamedTuple):
     """For each row: its nearest other anchors, or -1; the anchor that it is, or -1; how many times
-    as far it lies from them as is usual; and the columns most to blame, or -1."""
+    as far it lies from them as is usual; the columns most to blame, or -1; and whether one cell
+    had taken it away from the anchors that the rest of it matches."""
 
     near: np.ndarray
     own: np.ndarray
     outlier: np.ndarray
     blame: np.ndarray
+    overruled: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,28 +96,50 @@ class Anchors:
 
     def find(self, raw: np.ndarray) -> Found:
         """Each row by itself: nothing here depends on the other rows given."""
-        raw, (places, spans, hashes, order) = _canonical(raw), self._prepared
+        raw, (*_, hashes, order) = _canonical(raw), self._prepared
         own = order[np.searchsorted(hashes, _hashes(raw)).clip(max=len(order) - 1)]
         own = np.where((self.raw[own].view(np.int64) == raw.view(np.int64)).all(axis=1), own, -1)
-        tamed, groups = self.encoder.tamed(raw), None
+        tamed, cells = self.encoder.tamed(raw), self._spans(raw / 2)
+        near = self._near(tamed, own, own)
+        squares, blame = self._compared(cells, near)
+        # An odd row is tried without its oddest cell, in case that one has overruled the rest.
+        odd = np.flatnonzero((squares > (2 * ODD * self.usual) ** 2) & (raw.shape[1] > 3))
+        overruled = np.zeros(len(raw), bool)
+        if len(odd):
+            fewer, rest, at = tamed[odd], cells[odd], (np.arange(len(odd)), blame[odd, 0])
+            fewer[at] = rest[at] = np.nan
+            others = self._near(fewer, own[odd], np.full(len(odd), -1))
+            before, after = (self._compared(rest, x)[0] for x in (near[odd], others))
+            better = before > ODD**2 * np.maximum(after, self.usual**2)
+            odd = odd[better]
+            near[odd], overruled[odd] = others[better], True
+            squares[odd], blame[odd] = self._compared(cells[odd], near[odd])
+        # Copies of a row are its nearest neighbours of all.
+        copies = np.where(own < 0, 1, self.counts[own].clip(1, VOTERS))
+        blame[copies == VOTERS] = -1
+        outlier = np.sqrt(squares) / copies / self.usual
+        return Found(near, own, outlier, blame, overruled & (copies == 1))
+
+    def blank(self, raw: np.ndarray) -> np.ndarray:
+        """The rows that have nothing but missing cells and unseen categories."""
+        return (np.isnan(raw) | (self.encoder.categorical & (raw < 0))).all(axis=1)
+
+    def _near(self, tamed: np.ndarray, own: np.ndarray, beside: np.ndarray) -> np.ndarray:
+        """The nearest anchors but its `own`, on the side of the anchor `beside`, if any."""
+        groups = None
         if (divide := self.divide) is not None:
-            sides, new = divide.groups[own], own < 0
+            sides, new = divide.groups[beside], beside < 0
             sides[new] = divide.sides(self.encoder.open(tamed[new]))
             groups = divide.groups, sides
-        near = nearest(places, self._places(tamed), VOTERS + 1, groups)[0]
-        # An anchor is its own nearest, which says nothing.
-        near = np.take_along_axis(near, np.argsort(near == own[:, None], axis=1, kind="stable"), 1)[
-            :, :VOTERS
-        ]
-        near = np.ascontiguousarray(near)
-        squares, blame = np.zeros(len(raw)), np.full((len(raw), BLAMED), -1, np.int32)
-        unseen = max(1.0, 3 * self.usual)
-        _compare(
-            self._spans(raw / 2), spans, near, self.encoder.categorical, unseen, squares, blame
-        )
-        # Copies of a row are its nearest neighbours of all.
-        alone = 1 / np.where(own < 0, 1, self.counts[own].clip(1, VOTERS))
-        return Found(near, own, np.sqrt(squares) * alone / self.usual, blame)
+        near = nearest(self._prepared[0], self._places(tamed), VOTERS + 1, groups)[0]
+        order = np.argsort(near == own[:, None], axis=1, kind="stable")
+        return np.take_along_axis(near, order[:, :VOTERS], 1)
+
+    def _compared(self, cells: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        squares, blame = np.zeros(len(cells)), np.full((len(cells), BLAMED), -1, np.int32)
+        unseen, spans = max(1.0, 3 * self.usual), self._prepared[1]
+        _compare(cells, spans, near, self.encoder.categorical, unseen, squares, blame)
+        return squares, blame
 
     def _places(self, tamed: np.ndarray) -> np.ndarray:
         return self.view(self.encoder.bounded(tamed))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.id_columns import read_ids
+from hedgerow.columns.numbers import STRAY
 from hedgerow.columns.schema import Schema
 from hedgerow.columns.table import Table
 from hedgerow.construction.scaling import raw_values
@@ -23,6 +24,9 @@ from hedgerow.model.archive import write_archive
 from hedgerow.model.drift import moved_columns
 from hedgerow.parallel import map_blocks
 
+OTHERWISE = (
+    "correct the cell or, if this file differs from the fit's, give --decimal or --date-order"
+)
 BLOCK_CELLS = 2**18
 
 
@@ -67,6 +71,8 @@ class Model:
 
     def read(self, X: Any, **options: Any) -> Grid:
         """The cells of a table or a file. `options` are those of `read_table`."""
+        if isinstance(X, pd.Series) and X.index.isin(self.columns).sum() == len(self.columns) > 1:
+            X = pd.DataFrame([X.to_dict()], [X.name])  # One row of a frame.
         if not isinstance(X, str | os.PathLike):
             return Grid.of(X.features if isinstance(X, Table) else X)
         schema = self.schema
@@ -79,7 +85,10 @@ class Model:
 
     def raw_rows(self, grid: Grid) -> np.ndarray:
         """The values of the model's columns."""
-        features = self.schema.transform(grid)
+        try:
+            features = self.schema.transform(grid)
+        except InputError as error:  # A model's columns are settled, so other advice applies.
+            raise InputError(str(error).replace(STRAY, OTHERWISE)) from None
         if not len(features):
             raise InputError(f"{grid.place.name} has no rows")
         order = features.columns.get_indexer(pd.Index(self.columns, tupleize_cols=False))

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from hedgerow.model.anchors import majority
+from hedgerow.model.anchors import VOTERS, majority
 from hedgerow.model.base import Model
 
 
@@ -25,13 +25,20 @@ class ClusterModel(Model):
 
     def _place(self, raw: np.ndarray) -> pd.DataFrame:
         """The nearest anchors vote at the chosen level. The losers have no say at the others."""
-        near, own, outlier, blame = self.anchors.find(raw)
-        blank, placed = np.isnan(raw).all(axis=1), {}
-        voters = np.where(own[:, None] < 0, near, own[:, None])
+        near, own, outlier, blame, overruled = self.anchors.find(raw)
+        # The fit was misled by that cell too, so the row is placed anew, unless a cluster that it
+        # is in might then vanish. Where it is a cluster by itself, it stays one.
+        sizes = np.column_stack([np.bincount(labels)[labels[own]] for labels in self.levels.T])
+        anew = (own < 0) | (overruled & ((sizes == 1) | (sizes > VOTERS)).all(axis=1))
+        blank, placed = self.anchors.blank(raw), {}
+        voters = np.where(anew[:, None], near, own[:, None])
         for level in (*range(self.chosen, self.levels.shape[1]), *range(self.chosen)):
             votes = np.where(voters < 0, -1, self.levels[voters, level])
             placed[level] = np.where(blank, -1, majority(votes))
             voters = np.where(votes == placed[level][:, None], voters, -1)
+        for level, labels in placed.items():
+            alone = (own >= 0) & (sizes[:, level] == 1)
+            labels[alone] = self.levels[own[alone], level]
         agree = (self.levels[near, self.chosen] == placed[self.chosen][:, None]) & (near >= 0)
         lonely = (near < 0).all(axis=1) & ~blank
         confidence = np.where(lonely, 1, agree.sum(axis=1) / (near >= 0).sum(axis=1).clip(1))

@@ -36,7 +36,7 @@ class LabelModel(Model):
     linear: float
 
     def _place(self, raw: np.ndarray) -> pd.DataFrame:
-        encoder, (near, own, outlier, _) = self.anchors.encoder, self.anchors.find(raw)
+        encoder, (near, own, outlier, *_) = self.anchors.encoder, self.anchors.find(raw)
         voters = np.where(own[:, None] < 0, near, own[:, None])
         shares = sum(self.shares[voter] * (voter >= 0)[:, None] for voter in voters.T)
         shares = (1 - self.linear) * shares / (voters >= 0).sum(axis=1, keepdims=True)
@@ -49,7 +49,7 @@ class LabelModel(Model):
         frame = pd.DataFrame(
             {"label": labels, "confidence": shares.max(axis=1), "outlier": outlier}
         )
-        if (blank := np.isnan(raw).all(axis=1)).any():
+        if (blank := self.anchors.blank(raw)).any():
             frame = frame.astype({"label": object})
             frame.loc[blank, ["label", "confidence"]] = None, 0.0
         return frame

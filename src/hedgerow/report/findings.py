@@ -55,7 +55,7 @@ def on_clusters(clustering: Clustering, noun: str) -> str:
     if len(sizes) == 1:
         return f"The {noun}s form a single cluster." + f" {trust.verdict}" * (not trust.structured)
     spread = f"{sizes[-1]:,} to {sizes[0]:,}" if sizes[-1] < sizes[0] else f"{sizes[0]:,}"
-    spread = f"{sizes[0]:,} and {sizes[1]:,}" if len(sizes) == 2 else spread
+    spread = f"{sizes[0]:,} and {sizes[1]:,}" if len(set(sizes)) == len(sizes) == 2 else spread
     outside = len(clustering.labels) - int(sizes.sum())
     rest = f", with {outside:,} in none" if outside else ""
     return (

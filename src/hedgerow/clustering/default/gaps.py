@@ -21,7 +21,7 @@ from hedgerow.construction.views import View
 from hedgerow.core.kmeans import group_means, squared_distances
 from hedgerow.core.tree import ClusterTree
 
-LEAST_ROWS = 22
+LEAST_ROWS = 2 * LINKS
 AXES = 20
 NARROW = 3  # Up to so many columns, density sees all that the eye would.
 STRETCHED = 8  # In a narrow table, a column's modes must be this much tighter to set its scale.

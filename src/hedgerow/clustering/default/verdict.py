@@ -1,6 +1,7 @@
 """What a tree amounts to: any structure, the count to take, and whether gaps divide that."""
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from hedgerow.clustering.default.gaps import LIKELY, MOST
 from hedgerow.clustering.default.relations import find_relations, has_common_axes
@@ -70,6 +71,9 @@ def is_separated(grown: Grown, labels: np.ndarray) -> bool:
     groups = gaps.groups if gaps is not None and gaps.clear else np.zeros(len(labels), int)
     if count < 2:
         return False
+    if count == len(labels) < FEW_POINTS and grown.rows.counts.min() > 2:
+        # Heaps of copies are apart, unless one cell is all that tells two of them apart.
+        return bool(pdist(np.nan_to_num(grown.tamed), "hamming").min() * grown.tamed.shape[1] > 1.5)
     # Two clusters that share no group need no second test.
     table = contingency(labels, groups, count).toarray()
     homes = table >= 0.1 * table.sum(axis=1, keepdims=True)

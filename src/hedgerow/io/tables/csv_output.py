@@ -79,7 +79,7 @@ def _as_typed(grid: Grid, column: pd.Series) -> list[Any]:
     cells = column.to_numpy(object, na_value="")
     for row in np.flatnonzero(
         column.str.match(r"\s*[=+\-@]|[\t\r]", na=False)
-        & ~column.str.fullmatch(r"-[0-9.,]+", na=False)
+        & ~column.str.fullmatch(r"-[0-9.,]*", na=False)
     ):
         cells[row] = cells[row] if is_number(cells[row].strip()) else f"'{cells[row]}"
     return cells.tolist()
