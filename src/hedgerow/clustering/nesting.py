@@ -77,10 +77,8 @@ def tree_around(graph: sparse.csr_array, labels: np.ndarray, parts: np.ndarray) 
     between = aggregate(graph, parts)
     volumes = between.sum(axis=1)
     lower = _completed(list(cheapest_merges(_inside(between, home), 1.0, volumes)), home, volumes)
-    into = np.arange(len(home))
-    into[[goes for _, goes, _ in lower]] = [stays for stays, _, _ in lower]
     heads = np.empty(count, int)
-    heads[home] = roots(into)
+    heads[home] = _survivors(lower, len(home))
     upper = _completed(
         list(cheapest_merges(aggregate(between, home), 1.0)),
         np.zeros(count, int),
@@ -91,13 +89,19 @@ def tree_around(graph: sparse.csr_array, labels: np.ndarray, parts: np.ndarray) 
 
 def _completed(merges: list[Merge], home: np.ndarray, volumes: np.ndarray) -> list[Merge]:
     """The merges, and then those of unlinked parts of one home, the smallest first."""
-    into = np.arange(len(home))
-    into[[goes for _, goes, _ in merges]] = [stays for stays, _, _ in merges]
-    shares = np.bincount(roots(into), volumes, len(home)) / (volumes.sum() or 1)
+    into = _survivors(merges, len(home))
+    shares = np.bincount(into, volumes, len(home)) / (volumes.sum() or 1)
     left = np.flatnonzero(into == np.arange(len(home)))
     left = left[np.lexsort((shares[left], home[left]))].tolist()
     pairs = (pair for pair in pairwise(left) if home[pair[0]] == home[pair[1]])
     return merges + [(stays, goes, 2 * shares[stays] * shares[goes]) for goes, stays in pairs]
+
+
+def _survivors(merges: list[Merge], count: int) -> np.ndarray:
+    """The part that each ends up in."""
+    into = np.arange(count)
+    into[[goes for _, goes, _ in merges]] = [stays for stays, _, _ in merges]
+    return roots(into)
 
 
 def _inside(graph: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:

@@ -91,7 +91,7 @@ def _by_default(data: Dataset, clusters: int | None, seed: int) -> _Fit:
 
 
 def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) -> _Fit:
-    grown = grow(sample, data.recipe, seed, data if sample is data.sample else None)
+    grown = grow(sample, data.recipe, seed, data)
     structured = has_structure(grown, seed)
     best = choose_count(grown) if structured else 1
     chosen = clusters or best
@@ -187,5 +187,5 @@ def _judge_paper(
     data: Dataset, sample: Sample, labels: np.ndarray, seed: int
 ) -> tuple[bool, bool, int]:
     with serial_libraries():
-        grown = grow(sample, data.recipe, seed, data if sample is data.sample else None)
+        grown = grow(sample, data.recipe, seed, data)
         return has_structure(grown, seed), is_separated(grown, labels), 1

@@ -11,7 +11,7 @@ from hedgerow.clustering.default.joining import agglomerate
 from hedgerow.clustering.default.mixture import redrawn
 from hedgerow.clustering.default.peaks import LINKS, SCALES, peak_tree
 from hedgerow.clustering.default.relations import levelled
-from hedgerow.clustering.default.segments import leak
+from hedgerow.clustering.default.segments import leak, links_between
 from hedgerow.clustering.default.valleys import is_blob
 from hedgerow.clustering.scores import contingency
 from hedgerow.construction.encoding import Encoder
@@ -100,13 +100,13 @@ def find_gaps(
     # Modes may show in one column and hide in the next, so a stretch by them has to earn its place.
     # In a narrow table density finds modes by itself, and a slight stretch would only warp shapes.
     slight = gain < STRETCHED * gain.min()
-    scales = [np.where(slight, 1 / gain, 1 / gain.min()) if columns <= NARROW else np.ones(columns)]
-    scales += [1 / gain] * (not slight.all())
+    if columns <= NARROW:
+        stretched, plain = np.where(slight, 1 / gain, 1 / gain.min()), 1 / gain
+    else:
+        stretched, plain = weights[encoder.continuous], 1 / gain * weights[encoder.continuous]
     found = []
-    for scale in scales:
-        view, seen = _places(
-            tamed, encoder, scale * (columns <= NARROW or weights[encoder.continuous])
-        )
+    for scale in [stretched] if slight.all() else [stretched, plain]:
+        view, seen = _places(tamed, encoder, scale)
         among = partial(
             _gaps_among, view, seen, columns, columns / (weights > 0).sum(), close, counts
         )
@@ -218,10 +218,8 @@ def _redrawn(
 def _clean(groups: np.ndarray, near: np.ndarray) -> np.ndarray:
     """The groups, with each that leaks joined to the one that it leaks into most."""
     while groups.max():
-        count, ends = groups.max() + 1, (np.repeat(groups, near.shape[1]), groups[near].ravel())
-        links = sparse.csr_array((np.ones(near.size), ends), (count, count)).toarray()
-        links += links.T
-        links /= links.sum(axis=1, keepdims=True)
+        links = links_between(near, groups)
+        links = links / links.sum(axis=1, keepdims=True)
         np.fill_diagonal(links, 0)
         leaky = np.flatnonzero(links.sum(axis=1) > CLEAN)
         if not len(leaky):

@@ -53,6 +53,14 @@ def leak(close: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     return float((labels[close] != labels[:, None]).mean()), float(1 - (shares**2).sum())
 
 
+def links_between(close: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """How many neighbours join each two clusters, in either direction."""
+    count = labels.max() + 1
+    ends = labels[:, None] * count + labels[close]
+    links = np.bincount(ends.ravel(), minlength=count**2).reshape(count, count)
+    return links + links.T
+
+
 def merit(close: np.ndarray, labels: np.ndarray, even: float = EVEN) -> float:
     """Modularity, partly normalised: how well a cut keeps neighbours together."""
     separated, chance = leak(close, labels)

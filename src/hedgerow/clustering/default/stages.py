@@ -58,7 +58,7 @@ def depth(recipe: Recipe) -> int:
 
 def grow(sample: Sample, recipe: Recipe, seed: int, data: Dataset | None = None) -> Grown:
     """The tree. If this is the sample of `data`, what that has derived is used."""
-    points = sample.points
+    points, data = sample.points, data if data and sample is data.sample else None
     with serial_libraries():
         encoder = data.encoder if data else Encoder.fit(sample.raw, points.categorical)
         tamed = encoder.tamed(sample.raw)

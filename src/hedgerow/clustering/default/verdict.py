@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 
 from hedgerow.clustering.default.gaps import LIKELY, MOST
 from hedgerow.clustering.default.relations import find_relations, has_common_axes
-from hedgerow.clustering.default.segments import EVEN, LADDER, merit
+from hedgerow.clustering.default.segments import EVEN, LADDER, links_between, merit
 from hedgerow.clustering.default.stages import Grown
 from hedgerow.clustering.default.valleys import is_blob, valley
 from hedgerow.clustering.scores import contingency
@@ -43,8 +43,8 @@ def merits(grown: Grown) -> np.ndarray:
 def choose_count(grown: Grown) -> int:
     """The groups that gaps divide or, if those hold more, the best segments."""
     gaps, groups, counts = grown.gaps, grown.gap_count, grown.rows.counts
-    if len(counts) < FEW_POINTS and counts.min() > 2:
-        return len(counts)  # A few rows, each with many copies, are the clusters.
+    if _are_heaps(counts):
+        return len(counts)
     best, narrow = max(groups, int(merits(grown).argmax())), gaps is not None and gaps.narrow
     if gaps is not None and best > groups > 1:
         largest = gaps.groups == np.bincount(gaps.groups).argmax()
@@ -71,20 +71,27 @@ def is_separated(grown: Grown, labels: np.ndarray) -> bool:
     groups = gaps.groups if gaps is not None and gaps.clear else np.zeros(len(labels), int)
     if count < 2:
         return False
-    if count == len(labels) < FEW_POINTS and grown.rows.counts.min() > 2:
+    if count == len(labels) and _are_heaps(grown.rows.counts):
         # Heaps of copies are apart, unless one cell is all that tells two of them apart.
         return bool(pdist(np.nan_to_num(grown.tamed), "hamming").min() * grown.tamed.shape[1] > 1.5)
     # Two clusters that share no group need no second test.
     table = contingency(labels, groups, count).toarray()
     homes = table >= 0.1 * table.sum(axis=1, keepdims=True)
-    ends = np.repeat(labels, close.shape[1]) * count + labels[close].ravel()
-    links = np.bincount(ends, minlength=count**2).reshape(count, count)
-    links = (links + links.T + 1) * (homes.astype(np.float32) @ homes.T > 0) * (1 - np.eye(count))
+    links = (
+        (links_between(close, labels) + 1)
+        * (homes.astype(np.float32) @ homes.T > 0)
+        * (1 - np.eye(count))
+    )
     for one in np.flatnonzero(links.any(axis=1)):
         errors, share = _valley(grown, labels == one, labels == links[one].argmax())
         if errors < VALLEY or share > THIN:
             return False
     return True
+
+
+def _are_heaps(counts: np.ndarray) -> bool:
+    """A few rows, each with many copies, are the clusters."""
+    return bool(len(counts) < FEW_POINTS and counts.min() > 2)
 
 
 def _split_valley(grown: Grown, leaf: int) -> float:
