@@ -50,6 +50,6 @@ reproduce: .venv/.installed
 
 .venv-bench/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python $(PIP) -e '.[dask,xgi,hypernetx]' faiss-cpu fast-plscan hypergraphx \
+	.venv-bench/bin/python $(PIP) -e '.[dask,h5ad,xgi,hypernetx]' faiss-cpu fast-plscan hypergraphx \
 		igraph lumbermark pynndescent
 	touch $@

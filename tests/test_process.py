@@ -12,6 +12,7 @@ import oracles
 import pytest
 
 import hedgerow as hr
+from hedgerow import parallel
 from hedgerow.cli import main
 
 COMMAND = [sys.executable, "-m", "hedgerow"]
@@ -41,6 +42,7 @@ def test_every_public_name_resolves():
 def test_a_second_run_compiles_nothing():
     code = """
 from numba.core import event
+from hedgerow import parallel
 from hedgerow.cli import main
 with event.install_recorder("numba:compile") as recorder:
     main(["report", "example:breast-cancer", "--quiet", "-o", __import__("os").devnull])
@@ -235,3 +237,23 @@ def test_an_unreachable_scheduler_is_a_clear_error(capsys, monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         assert main(["cluster", "example:breast-cancer", "--scheduler", address]) == 2
     assert f"cannot reach a Dask scheduler at {address}" in capsys.readouterr().err
+
+
+def test_a_cluster_object_will_do_and_a_closed_client_is_named(client):
+    from distributed import Client
+
+    table = np.random.default_rng(0).random((300, 5))
+    with hr.parallel_config(scheduler=client.cluster):
+        hr.nearest_neighbors(table)
+    assert tasks_run(client) > 0
+    with Client(client.cluster, set_as_default=False) as closed:
+        pass
+    with pytest.raises(hr.SchedulerError, match="closed"), hr.parallel_config(scheduler=closed):
+        pass
+
+
+def test_negative_jobs_count_back_from_every_core():
+    with hr.parallel_config(-1):
+        every = parallel.thread_count()
+    with hr.parallel_config(-2):
+        assert parallel.thread_count() == max(1, every - 1)

@@ -24,7 +24,7 @@ from .io.convert.xgi import from_xgi as from_xgi
 from .io.convert.xgi import to_xgi as to_xgi
 from .io.formats import read as read
 from .io.formats import write as write
-from .io.hypergraphs.incidences import from_pandas as from_pandas
+from .io.hypergraphs.groups import from_pandas as from_pandas
 from .io.hypergraphs.incidences import to_pandas as to_pandas
 from .io.hypergraphs.writing import LossWarning as LossWarning
 from .io.labels import node_labels as node_labels

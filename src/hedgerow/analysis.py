@@ -102,6 +102,7 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
     if data.kind == "rules" and (n_clusters or method != "auto"):
         raise InputError("a congruence hypergraph has no clusters, so no count or method for them")
     left_out: dict[str, str] = {}
+    data = data.suited if method == "auto" else data
 
     def within_limits(
         section: str, task: Callable[..., Any], *arguments: Any, **options: Any

@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from numbers import Integral
 from typing import Any, TypeVar
 
 from hedgerow.errors import InputError, SchedulerError
@@ -44,16 +45,17 @@ def parallel_config(
     """Choose where the work inside a `with` block runs. Results are the same everywhere.
 
     Args:
-        jobs: Number of threads. By default, and with -1, every core.
-        scheduler: A `distributed.Client`, or the address of a Dask scheduler. By default the
-            current client, if the program has made one.
+        jobs: Number of threads. By default, and with -1, every core; -2 is all but one, and so on.
+        scheduler: A `distributed.Client`, a cluster, or a Dask scheduler's address. By default
+            the current client, if the program has made one.
         progress: Called as `progress(step, done, total)` while long steps run.
     """
-    if jobs is not None and jobs < 1 and jobs != -1:
-        raise InputError(f"jobs must be at least 1, or -1 for every core, not {jobs}")
+    if jobs is not None and (not isinstance(jobs, Integral) or jobs == 0):
+        raise InputError(f"jobs must be at least 1, or -1 for every core, not {jobs!r}")
     with ExitStack() as stack:
-        if isinstance(scheduler, str):
+        if scheduler is not None and not hasattr(scheduler, "submit"):
             scheduler = stack.enter_context(_connect(scheduler))
+        _check_open(scheduler)
         given = {"jobs": jobs, "client": scheduler, "progress": progress}
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         stack.callback(_settings.reset, _settings.set(replace(_settings.get(), **changes)))
@@ -65,7 +67,8 @@ def thread_count() -> int:
     jobs = _settings.get().jobs
     if jobs is not None and jobs > 0:
         return jobs
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) + 1 + (jobs or -1))
 
 
 @dataclass(eq=False)
@@ -260,7 +263,17 @@ def _client() -> Any:
     return None  # The caller is itself a Dask task: waiting on others could deadlock.
 
 
-def _connect(address: str) -> Any:
+def _check_open(client: Any) -> None:
+    if getattr(client, "status", "") in ("closing", "closed"):
+        raise SchedulerError("the Dask client is closed; make a new one, or give no scheduler")
+
+
+def _connect(scheduler: Any) -> Any:
+    if getattr(getattr(scheduler, "status", None), "name", "") in ("closing", "closed"):
+        raise SchedulerError("the Dask cluster is closed; start a new one, or give no scheduler")
+    address = getattr(scheduler, "scheduler_address", scheduler)
+    if not isinstance(address, str):
+        raise InputError(f"scheduler must be a Dask client, cluster or address, not {scheduler!r}")
     try:
         from distributed import Client
     except ImportError:
@@ -272,6 +285,7 @@ def _connect(address: str) -> Any:
 
 
 def _wait_for_workers(client: Any) -> None:
+    _check_open(client)
     try:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
     except TimeoutError as error:

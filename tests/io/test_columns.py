@@ -4,7 +4,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 from scipy import sparse
 
-from hedgerow.errors import InputError, LimitError
+from hedgerow.errors import InputError
 from hedgerow.io import as_table
 
 NUMBERS = [[1.0, 0.0], [2.0, 5.0], [0.0, 7.0]]
@@ -88,7 +88,7 @@ def test_polars_equals_pandas():
 def test_ids_are_never_features(columns, nodes):
     table = as_table(pd.DataFrame(columns | {"acid": [1, 2, 3], "store_id": [1, 1, 2]}))
     assert table.nodes.tolist() == nodes
-    assert table.features.columns.tolist() == ["acid", "store_id"]
+    assert table.features.columns.tolist() == ["acid"]
 
 
 def test_the_index_names_rows_if_it_can():
@@ -111,7 +111,7 @@ def test_categories_do_not_depend_on_the_order_of_rows():
 
 def test_a_column_named_as_categorical_keeps_its_case():
     frame = pd.DataFrame({"gene": ["AA", "Aa", "aa", "AA"], "n": [1, 2, 2, 1]})
-    assert "'AA' and 'Aa'" in as_table(frame).notes[0]
+    assert "'AA' = 'Aa'" in as_table(frame).notes[0]
     assert as_table(frame, categorical=["gene", "n"]).features.nunique().tolist() == [3, 2]
 
 
@@ -125,7 +125,7 @@ def test_a_column_named_as_categorical_keeps_its_case():
         ([1, 2, 3], {}, "reshape"),
         (np.empty((0, 3)), {}, "no rows"),
         ("table.csv", {}, "read_table"),
-        ({"x": [[1], [2]]}, {}, "column 'x' holds lists"),
+        ({"x": [[1], [2]]}, {}, "give --members x"),
         ({"k": [1, 1], "x": [1, 2]}, {"id": "k"}, "row 1, column 'k': the id 1 is used twice"),
         ({"k": ["a", None], "x": [1, 2]}, {"id": "k"}, "the id is missing"),
         ({"x": [1, 2]}, {"labels": "x"}, "no column to learn from"),
@@ -135,8 +135,3 @@ def test_a_column_named_as_categorical_keeps_its_case():
 def test_refusals(X, options, message):
     with pytest.raises(InputError, match=message):
         as_table(X, **options)
-
-
-def test_a_huge_sparse_matrix_is_refused():
-    with pytest.raises(LimitError, match="densely"):
-        as_table(sparse.coo_array((10**6, 10**6)))

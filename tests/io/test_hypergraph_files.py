@@ -89,7 +89,7 @@ def test_notes(saved):
 def test_hashtags_are_not_comments(saved):
     H = load(saved("# posts\n#a,#b,#c\n#A\n#b,#d\n"))
     assert H.edges == [("#a", "#b", "#c"), ("#A",), ("#b", "#d")]
-    assert "'#a' and '#A'" in H.annotations.notes[0]
+    assert "'#a' and '#A'" in H.annotations.notes[-1]
 
 
 def test_incidence_table(saved):
@@ -248,7 +248,9 @@ def test_a_refused_write_leaves_the_old_file(saved):
 
 
 AWKWARD = ["007", "NA", "=1+1", "-x", "'=a", "a,b", "a b", 'q"', "#", "# c", "%", "{}", "é", "x\ny"]
-WORDS = st.sampled_from([*AWKWARD, "?", "1.5", "id", "edge", "node", "Total", "a;b", "a\tb", "a|b"])
+WORDS = st.sampled_from(
+    [*AWKWARD, "?", "1.5", "id", "edge", "node", "source", "target", "Total", "a;b", "a\tb", "a|b"]
+)
 INTEGERS = st.integers(-5, 5) | st.integers()
 WEIGHTS = st.floats(0, 1e300)
 
@@ -271,7 +273,8 @@ def round_trip(H, factory, name):
     path = factory.getbasetemp() / name
     with warnings.catch_warnings(action="error"):
         write(H, path)
-    again = read(path)
+    again = load(path)
+    assert read(path).edges == again.edges
     assert (again.edges, set(again.nodes)) == (H.edges, set(H.nodes))
     assert (again.weights.tolist(), again.properties) == (H.weights.tolist(), H.properties)
     return again

@@ -296,7 +296,8 @@ TYPED = [ROWS[0]] + [
 
 
 @pytest.mark.parametrize(
-    "rows", [TYPED, ROWS, [["Survey"], [], *([None, *row] for row in TYPED), [], ["Total", 4.38]]]
+    "rows",
+    [TYPED, ROWS, [["Survey"], [], *([None, *row] for row in TYPED), [], ["Total", None, 4.38]]],
 )
 def test_workbook(tmp_path, rows):
     assert_frame_equal(load(workbook(tmp_path / "t.xlsx", data=rows)).features, EXPECTED)

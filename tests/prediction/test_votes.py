@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -91,3 +92,10 @@ def test_the_papers_table_2():
 def test_scikit_learns_checks():
     results = check_estimator(ProfileClassifier())
     assert sum(result["status"] == "passed" for result in results) > 40
+
+
+@pytest.mark.parametrize("base", [2**53, 2**63, 2**70, 10**400])
+@pytest.mark.parametrize("kind", [list, lambda rows: pd.DataFrame(rows, dtype=object)])
+def test_the_classifier_is_exact_at_any_size(base, kind):
+    fitted = ProfileClassifier().fit(kind([[base, 1], [base + 3, 1]]), ["a", "b"])
+    assert fitted.predict(kind([[base + 1, 1], [base + 2, 1]])).tolist() == ["a", "b"]

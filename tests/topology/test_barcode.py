@@ -139,7 +139,7 @@ def test_nested_sets_of_a_listed_hypergraph():
         (lambda H: barcode(H, landmarks=0), "landmarks"),
         (lambda H: barcode(H).intervals(2), "dimensions 0 to 1"),
         (lambda H: barcode_of_distances([[0, 1], [2, 0]]), "symmetric"),
-        (lambda H: barcode_of_distances([["a"]]), "symmetric"),
+        (lambda H: barcode_of_distances([["a"]]), "row 0, column 0 is 'a'"),
         (lambda H: nested_barcodes(H, [[1], [2]]), "nested"),
         (lambda H: nested_barcodes(H, [5]), "1 to 2 nodes"),
         (lambda H: nested_barcodes(H, [[3]]), "no node 3"),
@@ -149,3 +149,23 @@ def test_nested_sets_of_a_listed_hypergraph():
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call(Hypergraph([[1, 2]]))
+
+
+def circle(points):
+    angles = np.arange(points) * 2 * np.pi / points
+    return abs(np.exp(1j * angles) - np.exp(1j * angles)[:, None])
+
+
+def test_rounding_in_a_matrix_is_forgiven_and_an_infinite_distance_never_joins():
+    exact = circle(12).round(6)
+    noisy = exact + 1e-16 * np.random.default_rng(0).normal(size=exact.shape)
+    np.testing.assert_allclose(*(barcode_of_distances(x).intervals(1) for x in (noisy, exact)))
+    apart = barcode_of_distances(np.where(exact > 0.6, np.inf, exact))
+    assert apart.intervals(1) == [(exact[0, 1], np.inf)]
+    assert barcode_of_distances([[0, np.inf], [np.inf, 0]]).intervals(0) == [(0, np.inf)] * 2
+
+
+def test_landmarks_of_a_matrix_keep_within_their_bound():
+    whole, some = barcode_of_distances(circle(60)), barcode_of_distances(circle(60), landmarks=16)
+    assert some.intervals(0) == whole.intervals(0) and len(some.landmarks) == 16
+    assert 0 < abs(np.subtract(some.intervals(1), whole.intervals(1))).max() <= some.error_bound

@@ -15,7 +15,7 @@ import pandas as pd
 import hedgerow as hr
 from hedgerow.cli.apply import apply
 from hedgerow.cli.console import plain_warnings, progress_bar, say
-from hedgerow.cli.inputs import CONSTRUCTION, given, read_input
+from hedgerow.cli.inputs import CONSTRUCTION, READING, given, read_input
 from hedgerow.cli.outputs import check_outputs, plot_kind
 from hedgerow.cli.results import Outcome, by_row, cluster_columns, save_model
 from hedgerow.clustering.layout import layout
@@ -26,6 +26,8 @@ from hedgerow.errors import InputError
 from hedgerow.io.labels import find_node
 from hedgerow.io.output import all_or_none, atomic_write
 from hedgerow.io.tables.csv_output import write_csv
+from hedgerow.io.tables.distances import read_distances
+from hedgerow.io.tables.options import Options
 from hedgerow.parallel import parallel_config
 from hedgerow.report import findings
 
@@ -42,9 +44,11 @@ def run(options: Namespace) -> None:
         ):
             if options.command == "apply":
                 outcome = apply(options)
+            elif options.kind == "distances":
+                outcome = _distances(options)
             else:
                 outcome = _COMMANDS[options.command](options, data := read_input(options))
-                outcome.summary[:0] = [] if options.quiet else findings.reading(data.source)
+                outcome.summary[:0] = [] if options.quiet else _reading(data)
             if outcome.draw and options.plot:
                 from hedgerow.plots.style import save
 
@@ -58,6 +62,11 @@ def run(options: Namespace) -> None:
         raise reader_gone
     if not options.quiet:
         say(*outcome.summary)
+
+
+def _reading(data: Dataset) -> list[str]:
+    suited = vars(data).get("suited", data)  # As the task took it.
+    return [*findings.reading(suited.source), *data.notes, *findings.on_labels(data)]
 
 
 def _as_csv(options: Namespace, frame: pd.DataFrame, data: Any = None) -> Callable[[], None]:
@@ -119,13 +128,13 @@ def _cluster_summary(data: Dataset, result: Any) -> list[str]:
             words = "; ".join(traits.loc[traits["cluster"] == number, "description"])
             lines.append(f"  {number} ({size:,}): {words or 'no single column stands out'}")
         lines += findings.on_levels(result) + findings.on_outliers(result)
-        contrast = hr.distance_contrast(data)
+        contrast = np.nan if result.model.reduction else hr.distance_contrast(data)
         if np.isfinite(contrast):
             lines.append(
                 f"Distance contrast: {contrast:.2f} (the lower, the more alike all pairs look)."
             )
     else:
-        lines += findings.on_levels(result)
+        lines += findings.on_members(data, result) + findings.on_levels(result)
     known = list(map(data.labels.get, range(len(data.nodes))))
     if any(label is not None for label, at in zip(known, result.labels, strict=True) if at >= 0):
         lines.append(findings.on_scores(hr.cluster_scores(known, result.labels)))
@@ -183,7 +192,20 @@ def _barcode(options: Namespace, data: Dataset) -> Outcome:
             lines,
             lambda ax: hr.plots.nested_barcodes(nested, ax),
         )
-    bars = hr.barcode(hr.profiles(data, **given(options, "counting")), **settings)
+    return _bars(options, hr.barcode(hr.profiles(data, **given(options, "counting")), **settings))
+
+
+def _distances(options: Namespace) -> Outcome:
+    for name in given(options, "nested", "mode", "counting", "properties", *CONSTRUCTION):
+        raise InputError(f"--{name} does not apply to a matrix of distances")
+    matrix, notes = read_distances(options.input, Options(**given(options, *READING)))
+    settings = given(options, "max_dimension", "cutoff", "landmarks")
+    outcome = _bars(options, hr.barcode_of_distances(matrix, **settings))
+    outcome.summary[:0] = [f"The distances between {counted(len(matrix), 'point')}.", *notes]
+    return outcome
+
+
+def _bars(options: Namespace, bars: Any) -> Outcome:
     counts = ", ".join(f"{len(part):,} in H{at}" for at, part in enumerate(bars.bars))
     lines = [
         f"{counted(bars.n_classes, 'class')}. Bars: {counts}.",

@@ -9,6 +9,7 @@ from hedgerow.errors import InputError
 from hedgerow.io.files import suffix_of
 from hedgerow.io.formats import writer_for
 from hedgerow.io.output import check_writable, is_stream
+from hedgerow.io.tables.matrix_market import companions
 
 PLOT_KINDS = ("png", "svg", "pdf")
 
@@ -19,6 +20,7 @@ def check_outputs(options: Namespace) -> None:
     inputs = {_identity(path) for path in given(options, "input", "labels", "model").values()}
     if (folder := Path(options.input).expanduser()).is_dir():
         inputs |= set(map(_identity, folder.iterdir()))
+    inputs |= set(map(_identity, companions(options.input).values()))
     inputs.discard(None)
     written: set[object] = set()
     for name, path in given(options, "output", "plot", "json", "save").items():

@@ -93,11 +93,24 @@ def _common(parser: Any) -> None:
 
 def _columns(parser: Any) -> None:
     add = parser.add_argument_group("what the input holds").add_argument
-    add("--as", dest="kind", choices=("table", "edges", "incidences"), help="what the file holds")
+    kinds = ["table", "edges", "incidences", *["distances"] * parser.prog.endswith("barcode")]
+    add("--as", dest="kind", choices=kinds, help="what the file holds")
+    add("--edge", metavar="COLUMN", help="for order lines: the column that names the group")
+    add("--node", dest="node_column", metavar="COLUMN", help="and the one that names its member")
+    add("--members", metavar="COLUMN", help="a column of lists, each of them a hyperedge")
+    add("--member-separator", metavar="TEXT", help="between the members in such a cell")
     add("--id", metavar="COLUMN", help="the column that names the rows")
     columns = {"type": _list_of(str), "action": "extend", "default": [], "metavar": "A,B"}
     add("--ignore", help="columns to leave out", **columns)
     add("--categorical", help="columns whose values are names, even if numbers", **columns)
+    add("--numeric", help="columns of numbers that only look like ids or codes", **columns)
+    add(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="VALUE",
+        help="means unknown: in the labels if they hold it, or else everywhere; or COLUMN=VALUE",
+    )
     add("--size", type=int, metavar="N", help="the number of nodes of a congruence example")
 
 
@@ -109,6 +122,7 @@ def _reading(parser: Any) -> None:
     add("--encoding", help="such as cp1251")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 01/02/2024")
+    add("--transpose", action=BooleanOptionalAction, help="take the file's columns as the rows")
 
 
 def _measure(parser: Any) -> Any:

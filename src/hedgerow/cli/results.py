@@ -15,7 +15,7 @@ from hedgerow.io.tables.csv_output import write_beside, write_csv
 from hedgerow.model.base import Model
 
 # The options that `apply` takes over from the command that saved the model.
-REPEATED = ("confidence", "outliers", "levels", "append", "encoding")
+REPEATED = ("confidence", "outliers", "levels", "append", "encoding", "transpose")
 
 
 @dataclass
@@ -58,4 +58,5 @@ def save_model(options: Namespace, model: Model) -> str:
     repeated = {name: value for name in REPEATED if (value := getattr(options, name, None))}
     replace(model, options=repeated).save(options.save)
     rows = counted(len(model.anchors.raw), "row")
-    return f"Saved the model as {options.save}. It holds the feature values of {rows}, but no ids."
+    held = "feature values" if model.reduction is None else "places on the leading axes"
+    return f"Saved the model as {options.save}. It holds the {held} of {rows}, but no ids."

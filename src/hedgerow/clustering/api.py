@@ -53,7 +53,7 @@ def cluster(
             "modularity clustering takes a hypergraph: make one from the table first, "
             "with `hedgerow build` or build_hypergraph"
         )
-    return cluster_table(data, n_clusters, method, seed)
+    return cluster_table(data.suited if method == "auto" else data, n_clusters, method, seed)
 
 
 def laplacian(X: Any, **construction: Any) -> Laplacian:

@@ -1,11 +1,13 @@
 """What sets each cluster of a table apart, by column."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hedgerow.clustering.scores import contingency
+from hedgerow.clustering.scores import cluster_numbers, contingency
+from hedgerow.columns.matrix import Matrix
 from hedgerow.construction.scaling import raw_values
 from hedgerow.core.kmeans import group_means
 from hedgerow.core.words import short
@@ -24,12 +26,14 @@ def describe_clusters(X: Any, labels: Any, top: int = 5) -> pd.DataFrame:
     medians. For a categorical column it is the largest excess in the share of one category, and
     they are its shares.
     """
-    table = as_dataset(X).table
-    features, labels = table.features, np.asarray(labels)
+    table = as_dataset(X).suited.table
+    features = table.features
+    labels, names = cluster_numbers(labels)
     if len(labels) != len(features):
         raise InputError(f"there are {len(labels):,} labels for {len(features):,} rows")
-    if labels.dtype.kind not in "iu" or labels.ndim != 1:
-        raise InputError("the clusters must be whole numbers, one for each row")
+    if table.matrix is not None:
+        rows = _markers(table.matrix, labels, top) if labels.max() > 0 else []
+        return pd.DataFrame([(names[at], *rest) for at, *rest in rows], columns=COLUMNS)
     levels = table.schema.levels
     raw = raw_values(features, levels)
     if (labels < 0).any():
@@ -55,8 +59,30 @@ def describe_clusters(X: Any, labels: Any, top: int = 5) -> pd.DataFrame:
                 own, other = (np.nanmedian(raw[(labels == cluster) == side, at]) for side in (1, 0))
                 side = "higher" if strength > 0 else "lower"
                 words = f"{side} {name} (median {short(own)}, elsewhere {short(other)})"
-            rows.append((cluster, name, strength, own, other, words))
+            rows.append((names[cluster], name, strength, own, other, words))
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _markers(matrix: Matrix, labels: np.ndarray, top: int) -> list[tuple[Any, ...]]:
+    """The columns that a cluster's rows hold more often than the others do."""
+    placed = np.flatnonzero(labels >= 0)
+    members = contingency(labels[placed], placed, labels.max() + 1)
+    members.resize(members.shape[0], len(labels))
+    held, sizes = members @ (matrix.values != 0), np.bincount(labels[placed])
+    totals, rows = held.sum(axis=0), []
+    for cluster, (start, stop) in enumerate(pairwise(held.indptr)):
+        columns, counts = held.indices[start:stop], held.data[start:stop]
+        own, other = (
+            counts / sizes[cluster],
+            (totals[columns] - counts) / max(len(placed) - sizes[cluster], 1),
+        )
+        for at in np.lexsort((columns, other - own))[:top]:
+            if own[at] > other[at]:
+                name = matrix.columns[columns[at]]
+                title = name if matrix.named else f"column {name}"
+                words = f"{title} in {own[at]:.0%} (elsewhere {other[at]:.0%})"
+                rows.append((cluster, name, own[at] - other[at], own[at], other[at], words))
+    return rows
 
 
 def _rank_strengths(

@@ -3,13 +3,14 @@
 scikit-learn has these scores, but importing them adds 0.55 s to a command that needs nothing else.
 """
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from hedgerow.core.ids import id_order, plain, whole
 from hedgerow.errors import InputError
 
 
@@ -31,7 +32,8 @@ def cluster_scores(labels: Any, clusters: Any) -> Scores:
     """
     if isinstance(labels, Mapping):
         raise InputError("give one label for each node, in the clusters' order, not a mapping")
-    codes, clusters = pd.factorize(pd.Series(list(labels), dtype=object))[0], np.asarray(clusters)
+    codes = pd.factorize(pd.Series(list(labels), dtype=object))[0]
+    clusters = cluster_numbers(clusters)[0]
     if len(codes) != len(clusters):
         raise InputError(f"there are {len(codes):,} labels for {len(clusters):,} nodes")
     both = (codes >= 0) & (clusters >= 0)
@@ -45,6 +47,21 @@ def cluster_scores(labels: Any, clusters: Any) -> Scores:
     nmi = 2 * (one + other - joint) / (one + other) if one + other else 1.0
     purity = table.max(axis=1).sum() / both.sum()
     return Scores(float(purity), adjusted_rand(table), max(0.0, round(float(nmi), 12)))
+
+
+def cluster_numbers(clusters: Any) -> tuple[np.ndarray, list[Hashable]]:
+    """Cluster ids of any type as 0, 1, ... in their order, and the id behind each number.
+
+    A node whose id is negative or missing is in no cluster, and gets -1.
+    """
+    if isinstance(clusters, Mapping) or np.ndim(clusters) != 1:
+        raise InputError("give one cluster for each row or node, in their order")
+    codes, ids = pd.factorize(pd.Series(clusters))
+    names = [whole(plain(name)) for name in ids.tolist()]
+    order = [at for at in id_order(names) if not isinstance(names[at], int) or names[at] >= 0]
+    numbers = np.full(len(names) + 1, -1)
+    numbers[order] = np.arange(len(order))
+    return numbers[codes], [names[at] for at in order]
 
 
 def contingency(one: np.ndarray, other: np.ndarray, rows: int) -> sparse.csr_array:

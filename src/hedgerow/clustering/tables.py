@@ -9,7 +9,12 @@ import pandas as pd
 from hedgerow.clustering.default.second_look import ODDEST, huddled
 from hedgerow.clustering.default.segments import ROWS_EACH
 from hedgerow.clustering.default.stages import Grown, grow
-from hedgerow.clustering.default.verdict import choose_count, has_structure, is_separated
+from hedgerow.clustering.default.verdict import (
+    choose_count,
+    has_structure,
+    have_valleys,
+    is_separated,
+)
 from hedgerow.clustering.levels import level_counts
 from hedgerow.clustering.paper import check_clusters, fitting, point_laplacian, spectral_labels
 from hedgerow.clustering.result import Clustering, numbering
@@ -20,6 +25,7 @@ from hedgerow.construction.sample import Sample, unscaled
 from hedgerow.core.words import counted, few
 from hedgerow.dataset import Dataset
 from hedgerow.model.anchors import Anchors, Divide
+from hedgerow.model.base import Rows
 from hedgerow.model.clusters import ClusterModel
 from hedgerow.parallel import serial_libraries
 
@@ -56,7 +62,8 @@ def cluster_table(data: Dataset, clusters: int | None, method: str, seed: int) -
     )
     notes = fit.notes
     if blank := data.table.nodes[points.of_row < 0].tolist():
-        notes += (f"Rows with every cell missing are in no cluster (-1): {few(blank)}.",)
+        state = "missing" if data.reduced is None else "zero"
+        notes += (f"Rows with every cell {state} are in no cluster (-1): {few(blank)}.",)
     return Clustering(
         data.table.nodes,
         levels[:, fit.model.chosen].copy(),
@@ -81,10 +88,10 @@ def _by_default(data: Dataset, clusters: int | None, seed: int) -> _Fit:
     scores[sample.chosen] = -1
     odd = np.sort(np.argsort(-scores, kind="stable")[: min(ODDEST, len(points) - len(sample))])
     rare = odd[
-        huddled(fit.model.anchors, unscaled(data.table, points, odd), len(points) / len(sample))
+        huddled(fit.model.anchors, unscaled(data.compared, points, odd), len(points) / len(sample))
     ]
     if len(rare):
-        fit = _fit_sample(data, sample := Sample.of(data.table, points, rare), clusters, seed)
+        fit = _fit_sample(data, sample := Sample.of(data.compared, points, rare), clusters, seed)
     second = f", {len(rare):,} of them from a second look at the oddest" * bool(len(rare))
     note = f"The clusters were found on {len(sample):,} rows{second}; the rest were then placed."
     return replace(fit, notes=(*fit.notes, note))
@@ -92,7 +99,7 @@ def _by_default(data: Dataset, clusters: int | None, seed: int) -> _Fit:
 
 def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) -> _Fit:
     grown = grow(sample, data.recipe, seed, data)
-    structured = has_structure(grown, seed)
+    structured = _has_structure(data, grown, seed)
     best = choose_count(grown) if structured else 1
     chosen = clusters or best
     tree, counts = grown.deep_enough(chosen), [chosen]
@@ -100,7 +107,7 @@ def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) 
         counts = level_counts(tree, chosen, [grown.gap_count, best], len(sample) // ROWS_EACH)
         tree = grown.deep_enough(counts[-1])
     levels = np.column_stack([tree.cut(count) for count in counts])
-    verdict = structured, is_separated(grown, tree.cut(chosen)), _clear_groups(grown)
+    verdict = structured, *_gaps(data, sample, grown, tree.cut(chosen))
     rerun = partial(_rerun_default, sample, data.recipe, levels)
     evidence = Evidence(levels, counts.index(chosen), rerun, partial(_as_known, *verdict), seed)
     gaps = grown.gaps
@@ -117,18 +124,30 @@ def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) 
         )
     if lone := sorted(
         sample.points.columns[grown.relations.weights == 0],
-        key=data.table.schema.positions.__getitem__,
+        key=data.compared.schema.positions.__getitem__,
     ):
         notes.append(f"Related to no other column, and so defining no cluster: {few(lone, 20)}.")
     return _placed(data, anchors, evidence, (*notes,))
+
+
+def _has_structure(data: Dataset, grown: Grown, seed: int) -> bool:
+    return has_structure(grown, seed) if data.reduced is None else data.reduced.clear > 0
 
 
 def _as_known(structured: bool, separated: bool, groups: int) -> tuple[bool, bool, int]:
     return structured, separated, groups
 
 
-def _clear_groups(grown: Grown) -> int:
-    return grown.gap_count if grown.gaps and grown.gaps.clear else 1
+def _gaps(data: Dataset, sample: Sample, grown: Grown, labels: np.ndarray) -> tuple[bool, int]:
+    """Whether gaps divide the clusters, and into how many groups they divide the rows."""
+    separated, gaps = is_separated(grown, labels), grown.gaps
+    groups = gaps.count if gaps and gaps.clear else 1
+    if (reduced := data.reduced) is not None and (separated or groups > 1):
+        shifts = reduced.reduction.shifts(reduced.weighted[data.points.first_row[sample.chosen]])
+        separated = separated and have_valleys(shifts, labels, grown.rows.close)
+        if gaps and groups > 1 and not have_valleys(shifts, gaps.groups, grown.rows.close):
+            groups = 1
+    return separated, groups
 
 
 def _by_paper(data: Dataset, clusters: int | None, seed: int) -> _Fit:
@@ -143,7 +162,7 @@ def _by_paper(data: Dataset, clusters: int | None, seed: int) -> _Fit:
         )
     # A cluster too small to be drawn must still be in the model.
     if len(missed := np.setdiff1d(labels, labels[sample.chosen])):
-        sample = Sample.of(data.table, data.points, np.flatnonzero(np.isin(labels, missed)))
+        sample = Sample.of(data.compared, data.points, np.flatnonzero(np.isin(labels, missed)))
     levels = labels[sample.chosen, None]
     judge = partial(_judge_paper, data, sample, labels[sample.chosen], seed)
     evidence = Evidence(levels, 0, partial(_rerun_paper, sample, recipe, levels), judge, seed)
@@ -154,13 +173,26 @@ def _by_paper(data: Dataset, clusters: int | None, seed: int) -> _Fit:
 
 
 def _placed(data: Dataset, anchors: Anchors, evidence: Evidence, notes: tuple[str, ...]) -> _Fit:
-    table, points = data.table, data.points
+    table, points, reduced = data.compared, data.points, data.reduced
     columns = tuple(points.columns.tolist())
     model = ClusterModel(
-        table.schema.only(columns), columns, anchors, {}, evidence.levels, evidence.chosen
+        table.schema.only(columns),
+        columns,
+        anchors,
+        {},
+        evidence.levels,
+        evidence.chosen,
+        reduction=data.reduction,
     )
     parts = np.array_split(np.arange(len(points)), 1 + points.values.size // PLACED_CELLS)
-    placed = [model.place(unscaled(table, points, part)) for part in parts]
+    placed = [
+        model.place(
+            Rows(
+                unscaled(table, points, part), reduced and reduced.weighted[points.first_row[part]]
+            )
+        )
+        for part in parts
+    ]
     return _Fit(model, evidence, pd.concat(placed, ignore_index=True), notes)
 
 
@@ -188,4 +220,4 @@ def _judge_paper(
 ) -> tuple[bool, bool, int]:
     with serial_libraries():
         grown = grow(sample, data.recipe, seed, data)
-        return has_structure(grown, seed), is_separated(grown, labels), 1
+        return _has_structure(data, grown, seed), _gaps(data, sample, grown, labels)[0], 1

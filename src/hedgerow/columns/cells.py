@@ -11,6 +11,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hedgerow.core.ids import plain, whole
 from hedgerow.errors import InputError
@@ -55,10 +57,12 @@ def typed_ids(words: Sequence[Any]) -> list[Any]:
 
 @dataclass(frozen=True)
 class Place:
-    """Where a table came from, for messages: its name, and what a row is called there."""
+    """Where a table came from, for messages: its name, what a row is called there, and what
+    to do about a cell that is unlike the rest of its column."""
 
     name: str = "the table"
     row: Callable[[int], str] = "row {}".format
+    advice: str = "correct the cell, or name the column in --categorical or --ignore"
 
     def cell(self, row: int, column: Hashable) -> str:
         """The file, row and column of a cell."""
@@ -70,7 +74,7 @@ class Cells:
 
     Attributes:
         separator: That of the text file that the cells are from, if they are from one.
-        plain: By decimal mark, what `numbers.plain_numbers` has found.
+        plain: What the fast paths have found: by decimal mark, and under "iso" for dates.
     """
 
     def __init__(self, column: pd.Series, place: Place, separator: str = "") -> None:
@@ -97,7 +101,10 @@ class Cells:
                 f"{self.place.name}, column {self.name!r} holds lists or other objects, "
                 "not single values; leave it out with --ignore"
             ) from None
-        values = [clean(one) if type(one) is str else _cell(one) for one in distinct.tolist()]
+        if self.is_text and _is_plain_text(text := pa.array(distinct.array)):
+            values = pc.utf8_trim_whitespace(text).to_numpy(zero_copy_only=False).tolist()
+        else:
+            values = [clean(x) if type(x) is str else cell_value(x) for x in distinct.tolist()]
         if (codes < 0).any():
             codes[codes < 0] = len(values)
             values.append("")
@@ -106,7 +113,7 @@ class Cells:
     @cached_property
     def present(self) -> np.ndarray:
         """Which values would not be missing among numbers."""
-        return np.array([value not in MISSING for value in self.values], bool)
+        return ~np.fromiter(map(MISSING.__contains__, self.values), bool, len(self.values))
 
     def mostly(self, test: Callable[[Any], Any]) -> bool:
         """Whether at least half of the cells that are not missing pass a test."""
@@ -132,7 +139,22 @@ class Cells:
         raise InputError(f"{self.place.cell(row, self.name)}: {self.values[code]!r:.80} {problem}")
 
 
-def _cell(value: Any) -> Any:
+def _is_plain_text(text: Any) -> bool:
+    """Whether taking off the padding is all that `unescaped` would do."""
+    is_ascii = pc.all(pc.string_is_ascii(text)).as_py()
+    return bool(is_ascii and not pc.any(pc.match_substring(text, "'")).as_py())
+
+
+def holds_lists(column: pd.Series) -> bool:
+    """Whether a column's cells are collections, as in a Parquet list column."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        return bool(pa.types.is_nested(column.dtype.pyarrow_dtype))
+    some = column.iloc[:: 1 + len(column) // 1000] if column.dtype == object else ()
+    return any(isinstance(cell, list | set | frozenset | dict | np.ndarray) for cell in some)
+
+
+def cell_value(value: Any) -> Any:
+    """A typed cell as a number or as text."""
     value = plain(value) if not isinstance(value, np.datetime64) else pd.Timestamp(value)
     if isinstance(value, bool):
         return str(value)

@@ -1,16 +1,18 @@
 """How a column's cells are spelled: found once from a whole table, then used on any rows."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hedgerow.columns.categories import read_categories
+from hedgerow.columns.categories import read_categories, read_ranks
 from hedgerow.columns.cells import UNKNOWN, Cells
-from hedgerow.columns.dates import as_days, date_order, is_date, is_time, read_dates
+from hedgerow.columns.dates import as_days, date_order, is_date, is_time, iso_days, read_dates
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.numbers import evidence, holds_numbers, plain_numbers, read_numbers
+from hedgerow.core.words import few
 from hedgerow.parallel import map_blocks
 
 LONG = 20_000  # Rows from which a column is worth a thread.
@@ -21,11 +23,11 @@ class Form:
     """What it takes to read one column's cells.
 
     Attributes:
-        kind: "number", "date" or "category".
+        kind: "number", "date", "category", or "ordered" for categories that are read as ranks.
         decimal: The decimal mark, or None if nothing showed it.
         unit: The percent or currency sign of the numbers.
         date_order: "dmy", "mdy" or "ymd", or None if nothing showed it.
-        levels: The categories, the commonest first.
+        levels: The categories, the commonest first; ordered ones in their order.
         keep_case: Whether letter case tells categories apart.
     """
 
@@ -40,6 +42,8 @@ class Form:
         """Numbers, days or categories. Each cell is read by itself, whatever the others hold."""
         if self.kind == "category":
             return read_categories(cells, self.levels, self.keep_case)
+        if self.kind == "ordered":
+            return read_ranks(cells, self.levels)
         if is_time(cells.column.dtype):
             return as_days(cells.column)
         if cells.column.dtype.kind in "iufb":
@@ -58,7 +62,7 @@ def find_forms(columns: Mapping[int, Cells], grid: Grid) -> dict[int, Form]:
         list(map_blocks(plain_numbers, [(cells,) for cells in columns.values()]))
     forms, numeric = {}, {}
     for at, cells in columns.items():
-        if is_time(cells.column.dtype):
+        if is_time(cells.column.dtype) or iso_days(cells) is not None:
             forms[at] = Form("date", date_order=grid.date_order)
         elif holds_numbers(cells):
             numeric[at] = evidence(cells)
@@ -76,3 +80,20 @@ def find_forms(columns: Mapping[int, Cells], grid: Grid) -> dict[int, Form]:
             decimal = "."
         forms[at] = Form("number", decimal, unit)
     return forms
+
+
+def form_notes(forms: Mapping[Hashable, Form], grid: Grid) -> list[str]:
+    """What was inferred of the spelling of numbers and dates, for the summary."""
+    orders = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+    said: dict[str, list[Hashable]] = defaultdict(list)
+    for name, form in forms.items():
+        if form.decimal == "," and not grid.decimal:
+            said["Read with a decimal comma"].append(name)
+        if form.unit == "%":
+            said["Percentages, read as fractions"].append(name)
+        if form.kind == "date":
+            order = f" written {orders[form.date_order]}" if form.date_order else ""
+            said[f"Dates or times{order}"].append(name)
+        if form.kind == "ordered":
+            said["Ordered categories, compared by rank"].append(name)
+    return [f"{words}: {few(names, 10)}." for words, names in said.items()]

@@ -1,17 +1,17 @@
-"""Arrays, nested lists, sparse matrices and Polars frames as pandas frames."""
+"""Arrays, nested lists, Arrow tables and Polars frames as pandas frames."""
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hedgerow.core.names import distinct
-from hedgerow.errors import InputError, LimitError
-
-MAX_SPARSE_CELLS = 500_000_000
+from hedgerow.errors import InputError
 
 
 def comes_from(value: Any, package: str) -> bool:
@@ -25,6 +25,8 @@ def as_frame(X: Any) -> pd.DataFrame:
         raise InputError(f"{os.fspath(X)!r} is a path, not a table; read it with read_table")
     if isinstance(X, pd.Series):
         X = X.to_frame()
+    if isinstance(X, pa.Table | pa.RecordBatch):
+        X = from_arrow(X)
     if not isinstance(X, pd.DataFrame):
         X = _from_polars(X) if comes_from(X, "polars") else _from_array(X)
     if isinstance(X.columns, pd.MultiIndex) or not X.columns.is_unique:
@@ -33,20 +35,31 @@ def as_frame(X: Any) -> pd.DataFrame:
     return X
 
 
+def from_arrow(table: Any) -> pd.DataFrame:
+    """As stored: a saved index is the index, and no integer is rounded to stand beside a null."""
+
+    def rounded(column: Any) -> bool:
+        if not pa.types.is_integer(column.type) or not 0 < column.null_count < len(column):
+            return False
+        return any(abs(end) > 2**53 for end in pc.min_max(column).as_py().values())
+
+    exact = any(map(rounded, table.columns))
+    return table.to_pandas(date_as_object=False, integer_object_nulls=exact)
+
+
 def _from_polars(frame: Any) -> pd.DataFrame:
     frame = frame.lazy().collect() if hasattr(frame, "lazy") else frame.to_frame()
-    return frame.to_arrow().to_pandas(integer_object_nulls=True)
+
+    def converted(column: Any) -> pd.Series:
+        with suppress(pa.ArrowException):  # Arrow has no Int128, and takes an object for its bytes.
+            if str(column.dtype) != "Object":
+                return from_arrow(pa.table({"cells": column.to_arrow()}))["cells"]
+        return pd.Series(column.to_list(), dtype=object)
+
+    return pd.DataFrame({column.name: converted(column) for column in frame}, copy=False)
 
 
 def _from_array(X: Any) -> pd.DataFrame:
-    if sparse.issparse(X):
-        if np.prod(X.shape, dtype=float) > MAX_SPARSE_CELLS:
-            raise LimitError(
-                f"a sparse table is held densely, and one of shape {X.shape} is past the limit of "
-                f"{MAX_SPARSE_CELLS:,} cells; reduce its columns first, or if it is an incidence "
-                "matrix, use from_incidence_matrix"
-            )
-        X = X.astype(np.result_type(X.dtype, np.float64)).toarray()
     if isinstance(X, np.ma.MaskedArray) and X.ndim == 2:
         return pd.DataFrame(X)
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):

@@ -1,16 +1,23 @@
 """A table's cells as they came, before anything is made of them."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from hedgerow.columns.cells import Cells, Place
 from hedgerow.columns.dates import DATE_ORDERS
-from hedgerow.columns.frames import as_frame
+from hedgerow.columns.frames import as_frame, comes_from
+from hedgerow.columns.matrix import WIDE, Matrix
 from hedgerow.core.checks import check_choice
 from hedgerow.core.ids import plain
+from hedgerow.core.names import distinct
 from hedgerow.errors import InputError
+
+ASIDE = "hedgerow.aside"  # In the `attrs` of a frame that was read from a file.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +32,8 @@ class Grid:
         separator: That of a text file.
         named: Whether the source named the columns.
         decimal, date_order: What the user said of the cells' spelling.
+        matrix: The sparse columns, if there are any. `frame` then has the rest.
+        aside: If the source says which columns are features, the others, such as AnnData's `obs`.
     """
 
     frame: pd.DataFrame
@@ -35,6 +44,9 @@ class Grid:
     named: bool = True
     decimal: str | None = None
     date_order: str | None = None
+    matrix: Matrix | None = None
+    aside: tuple[Hashable, ...] | None = None
+    _cells: dict[int, Cells] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -43,13 +55,67 @@ class Grid:
 
     @classmethod
     def of(cls, X: Any) -> "Grid":
-        """From an array, a nested list, a sparse matrix, or a pandas or Polars frame."""
+        """From an array, a nested list, a sparse matrix, AnnData, or a frame of any library."""
         if isinstance(X, Grid):
             return X
+        if sparse.issparse(X):
+            return cls.of_matrix(Matrix.of(X))
+        if comes_from(X, "anndata"):
+            return cls.of_matrix(Matrix.of(X.X, distinct(X.var_names)), X.obs)
         frame = as_frame(X)
-        place = Place(row=lambda row: f"row {plain(frame.index[row])!r}")
-        return cls(frame, place, named=frame is X or frame.columns.dtype.kind != "i")
+        grid = cls(frame, _place(frame), named=frame is X or frame.columns.dtype.kind != "i")
+        grid = replace(grid, aside=frame.attrs.get(ASIDE))
+        held = np.array([isinstance(x, pd.SparseDtype) and x.fill_value == 0 for x in frame.dtypes])
+        if held.sum() < WIDE:
+            return grid
+        matrix = Matrix.of(frame.loc[:, held].sparse.to_coo(), frame.columns[held])
+        return replace(grid, frame=frame.loc[:, ~held], matrix=matrix)
+
+    @classmethod
+    def of_matrix(
+        cls, matrix: Matrix, about: pd.DataFrame | None = None, name: str = "the table"
+    ) -> "Grid":
+        """From the features, and a frame about the rows whose index holds their ids."""
+        about = pd.DataFrame(index=range(matrix.values.shape[0])) if about is None else about
+        if clashing := about.columns.intersection(matrix.columns).tolist():
+            about = about.rename(columns={x: f"{x} (annotation)" for x in clashing})
+        aside = tuple(about.columns)
+        return cls(about, _place(about, name), named=matrix.named, matrix=matrix, aside=aside)
 
     def cells(self, at: int) -> Cells:
-        """The column at a position."""
-        return Cells(self.frame.iloc[:, at], self.place, self.separator)
+        """The column at a position, with whatever has been found out about it."""
+        if at not in self._cells:
+            self._cells[at] = Cells(self.frame.iloc[:, at], self.place, self.separator)
+        return self._cells[at]
+
+    def noting(self, *notes: str) -> "Grid":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def dense(self, positions: list[int] | None = None) -> "Grid":
+        """With some of the sparse columns, by default all, among the others."""
+        if self.matrix is None or positions == []:
+            return self
+        moved = self.matrix.to_frame(slice(None) if positions is None else positions)
+        moved.index = self.frame.index
+        frame = pd.concat([moved, self.frame], axis=1) if self.frame.shape[1] else moved
+        rest = None if positions is None else self.matrix.without(positions)
+        return replace(self, frame=frame, matrix=rest)
+
+    def settled(self) -> "Grid":
+        """With a matrix only if that is wide and mostly zeros."""
+        return self if self.matrix is None or self.matrix.is_sparse else self.dense()
+
+    def showing_index(self) -> "Grid":
+        """With the index as the first columns, unless it merely numbers the rows."""
+        frame, index = self.frame, self.frame.index
+        if index.names == [None] and index.equals(pd.RangeIndex(len(index))):
+            return self
+        names = distinct("index" if name is None else name for name in index.names)
+        levels = index.set_names(names).to_frame().set_axis(index)
+        levels = levels.loc[:, ~levels.columns.isin(frame.columns)]
+        return replace(self, frame=pd.concat([levels, frame], axis=1))
+
+
+def _place(frame: pd.DataFrame, name: str = "the table") -> Place:
+    index = frame.index
+    return Place(name, lambda row: f"row {plain(index[row])!r}")

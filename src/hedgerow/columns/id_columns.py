@@ -1,4 +1,4 @@
-"""Columns that name the rows."""
+"""Columns that name or number the rows, or hold free text, and so are no features."""
 
 import re
 from collections.abc import Hashable
@@ -7,13 +7,20 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.columns.categories import category_key
-from hedgerow.columns.cells import UNKNOWN, Cells, typed_ids
-from hedgerow.columns.numbers import plain_numbers
+from hedgerow.columns.cells import UNKNOWN, Cells, holds_lists, typed_ids
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.numbers import exact_numbers, plain_numbers
 from hedgerow.core.ids import plain, whole
 from hedgerow.errors import InputError
 
+LEAST_COUNT = 8  # In fewer rows, a column may count up by chance.
+
 _UNNAMED = re.compile(r"|Unnamed: \d+|index|__index_level_0__")
-_ENDS_IN_ID = re.compile(r".*(?:[ _.-](?i:id)|[a-z]I[dD])")
+_OWNERS = "account|client|customer|item|member|order|patient|product|session|user"
+_ENDS_IN_ID = re.compile(rf".*(?:[ _.-](?i:id)|[a-z]I[dD])|(?i:(?:{_OWNERS})id|id_.+)")
+_ROW_NUMBER = re.compile(
+    r"#|n[or°]\.?|s[rl]?\.? ?no\.?|row[ _.]?(?:names?|num(?:ber)?|no|nr)?", re.I
+)
 
 
 def is_named_id(name: Hashable) -> bool:
@@ -69,8 +76,40 @@ def checked_ids(cells: Cells, typed: bool) -> pd.Index:
 
 def names_each_row(cells: Cells) -> bool:
     """Whether a column of text differs in every row."""
-    if not 1 < len(cells.codes) == len(set(cells.values) - UNKNOWN):
+    if not 1 < len(cells.codes) == len(cells.values) == len(set(cells.values) - UNKNOWN):
         return False
     # In a short table, `red` and `Red` are more likely one colour than two ids.
     some = cells.values[:1000]
     return len({category_key(value) for value in some}) > 0.9 * len(some)
+
+
+def counts_rows(grid: Grid, at: int) -> bool:
+    """Whether the first column, or one named like `Nr`, holds consecutive integers in any order."""
+    name = grid.frame.columns[at]
+    named = isinstance(name, str) and _ROW_NUMBER.fullmatch(name.strip())
+    if len(grid.frame) < (2 if named else LEAST_COUNT) or (at and not named):
+        return False
+    cells = grid.cells(at)
+    if holds_lists(column := cells.column):
+        return False
+    if column.dtype.kind in "iuf":
+        numbers = column.to_numpy(float, na_value=np.nan)
+    elif (numbers := exact_numbers(cells)) is None:
+        return False
+    if not np.isfinite(numbers).all() or np.ptp(numbers) != len(column) - 1:
+        return False
+    return not (numbers % 1).any() and len(pd.unique(numbers)) == len(column)
+
+
+def is_free_text(cells: Cells) -> bool:
+    """Whether a column is sentences, which are many and, unlike names, mostly in lower case."""
+    texts = sorted(value for value in cells.values[:20_000] if isinstance(value, str) and value)
+    filled = np.count_nonzero(cells.present[cells.codes])
+    if len(texts) < 3 or len(cells.values) < filled / (2 if filled < 400 else 5):
+        return False
+    texts = texts[:: 1 + len(texts) // 500]
+    later = [word for text in texts for word in text.split()[1:] if word[0].isalpha()]
+    if len(later) >= 2 * len(texts):
+        return len(later) >= 7 * len(texts) or 2 * sum(x[0].isupper() for x in later) < len(later)
+    # Chinese, Japanese and Thai have no spaces.
+    return sum(x.isalpha() and x >= "\u0e00" for text in texts for x in text) >= 10 * len(texts)

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hedgerow.columns.cells import FLAGS, MISSING, Cells
+from hedgerow.core.ids import whole
 
-STRAY = "correct the cell, or name the column in --categorical or --ignore"
+CODE_DIGITS = 5  # Beside numbers this long, a single C545277 is no slip of the hand.
 HEAD = 20  # Cells that are tried before a whole column is.
 
 _MONEY = r"(?:[A-Z]{0,2}\$|[¢£¥₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr\.?|zł|Kč)"
@@ -21,6 +22,9 @@ _DRESSED = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?:[eE](?P<power>[+-]?[0-9]{1,4}))?"
     rf" ?(?P<after>{_MONEY}|%)?(?P<minus>-)? ?(?(open)\))"
 )
+# Capitals and digits, in words that may go on in lower case: PC 17599, SC/Paris 2123, 85123A.
+_CODE = re.compile(r"(?=.*[A-Z])(?=.*[0-9])(?:[A-Z][a-z]*+|[0-9 ./_#-])+")
+_SUFFIXED = re.compile(r"[0-9.]+ ?([A-Za-z]+)")
 _INFINITY = re.compile(r"[+-]?inf(?:inity)?", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}", "--'")
 
@@ -97,8 +101,7 @@ def _cast(text: Any, mark: str) -> np.ndarray | None:
     integers = all(cell.lstrip("-").isdigit() for cell in head)
     for tidied, kind in product((False, True), [pa.int64()] * integers + [pa.float64()]):
         if tidied:
-            text = pc.utf8_trim_whitespace(text)
-            text = pc.if_else(pc.is_in(text, pa.array(list(MISSING))), None, text)
+            text = without_missing(text)
         try:
             numbers: np.ndarray = text.cast(kind).to_numpy(zero_copy_only=False)
         except pa.ArrowInvalid:
@@ -108,6 +111,12 @@ def _cast(text: Any, mark: str) -> np.ndarray | None:
             return None  # Some cell is like 007.
         return numbers if text.null_count < len(text) else None
     return None
+
+
+def without_missing(text: Any) -> Any:
+    """An Arrow array of text without its padding, and with a null for each word for missing."""
+    text = pc.utf8_trim_whitespace(text)
+    return pc.if_else(pc.is_in(text, pa.array(list(MISSING))), None, text)
 
 
 def exact_numbers(cells: Cells) -> np.ndarray | None:
@@ -123,13 +132,34 @@ def exact_numbers(cells: Cells) -> np.ndarray | None:
     return numbers if np.nanmax(np.abs(numbers)) <= 2**53 else None
 
 
+def as_printed(value: Any) -> bool:
+    """Whether a number would be printed as it was typed: 7 or 7.0, but not 250.10 or 1E3."""
+    return not isinstance(value, str) or value in (repr(float(value)), str(whole(float(value))))
+
+
+def holds_codes(cells: Cells) -> bool:
+    """Whether whole numbers stand among such as C545277 and 85123A: names all, with no stray.
+
+    A measurement's strays are few, or are a number with its unit or with words: 12kg, about 30.
+    """
+    texts = [str(whole(value)) for value in compress(cells.values, cells.present)]
+    others = [text for text in texts if not text.isdecimal()]
+    codes = [text for text in others if _CODE.fullmatch(text) and not is_number(text)]
+    if len(others) == len(texts) or 2 * len(codes) <= len(others):
+        return False
+    lettered = [code for code in codes if not _SUFFIXED.fullmatch(code)]
+    suffixes = {parts[1] for code in codes if (parts := _SUFFIXED.fullmatch(code))}
+    long = np.median([len(text) for text in texts if text.isdecimal()]) >= CODE_DIGITS
+    return bool(len(lettered) >= (1 if long else 3) or len(suffixes) >= (2 if long else 4))
+
+
 def holds_numbers(cells: Cells) -> bool:
     """Whether at least half of a column is numbers, and they are not codes such as 007."""
     if any(plain_numbers(cells, mark) is not None for mark in ".,"):
         return True
     words = [value for value in compress(cells.values, cells.present) if isinstance(value, str)]
     padded = all(map(str.isdigit, words)) and not all(map(PLAIN["."].fullmatch, words))
-    return not padded and cells.mostly(is_number)
+    return not padded and cells.mostly(is_number) and not holds_codes(cells)
 
 
 def evidence(cells: Cells) -> tuple[Counter[str], str]:
@@ -166,9 +196,11 @@ def read_numbers(cells: Cells, mark: str | None, unit: str = "", trusting: bool 
     for code, found in spellings.items():
         # A bare 30 beside 25% could be 30% or 3,000%; a bare 30 beside $25 is plain.
         if unit not in ("", found.unit) and (found.unit or (unit == "%" and found.digits != "0")):
-            cells.refuse(code, f"is not in {unit}, as other cells are; {STRAY}")
+            cells.refuse(code, f"is not in {unit}, as other cells are; {cells.place.advice}")
         if mark and mark not in found.marks:
-            cells.refuse(code, f"is not a number with the decimal mark {mark!r}; {STRAY}")
+            cells.refuse(
+                code, f"is not a number with the decimal mark {mark!r}; {cells.place.advice}"
+            )
         point = "." in found.digits and (cells.separator == ";" or not trusting)
         if (
             not mark
@@ -191,6 +223,6 @@ def _spellings(cells: Cells) -> dict[int, Spelling]:
     for code, value in compress(enumerate(cells.values), cells.present):
         if isinstance(value, str):
             found[code] = spelling(FLAGS.get(value.casefold(), value)) or cells.refuse(
-                code, f"is not a number, as most of the column is; {STRAY}"
+                code, f"is not a number, as most of the column is; {cells.place.advice}"
             )
     return found

@@ -1,15 +1,15 @@
 """How a table's columns are read: fitted once, then applied to any rows."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hedgerow.columns.cells import Cells
 from hedgerow.columns.forms import LONG, Form
 from hedgerow.columns.grid import Grid
+from hedgerow.columns.missing import blanked
 from hedgerow.core.ids import plain
 from hedgerow.core.names import folded
 from hedgerow.core.words import listed
@@ -28,6 +28,7 @@ class Schema:
         id: The name of the column of ids, if there was one.
         named: Whether the table named its columns.
         separator: That of the text file, if it was one.
+        missing: By feature, the values that the user said mean "unknown".
     """
 
     forms: Mapping[Hashable, Form]
@@ -36,6 +37,7 @@ class Schema:
     id: Hashable | None = None
     named: bool = True
     separator: str = ""
+    missing: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def levels(self) -> dict[Hashable, pd.Index]:
@@ -46,14 +48,23 @@ class Schema:
     def only(self, names: Any) -> "Schema":
         """The schema of some of the features."""
         kept = set(names)
-        return replace(self, forms={name: x for name, x in self.forms.items() if name in kept})
+        forms = {name: x for name, x in self.forms.items() if name in kept}
+        return replace(
+            self, forms=forms, missing={k: x for k, x in self.missing.items() if k in kept}
+        )
 
     def transform(self, grid: Grid) -> pd.DataFrame:
         """The features of some rows, as float64 or categories. Nothing is guessed."""
-        return self.features(*self.read(grid, {}))
+        grid = grid.dense()
+        if not set(self.forms).isdisjoint(grid.frame.index.names):
+            grid = grid.showing_index()
+        if self.missing:
+            places = dict(zip(self.forms, self._places(grid), strict=True))
+            grid = blanked(grid, {places[name]: words for name, words in self.missing.items()})
+        return self.features(*self.read(grid))
 
-    def read(self, grid: Grid, cells: Mapping[int, Cells]) -> tuple[np.ndarray, dict[int, Any]]:
-        """The numeric features, and by position the others. Some `cells` may be at hand already."""
+    def read(self, grid: Grid) -> tuple[np.ndarray, dict[int, Any]]:
+        """The numeric features, and by position the others."""
         frame, kinds = grid.frame, [dtype.kind for dtype in grid.frame.dtypes.tolist()]
         told: Any = {key: x for key in ("decimal", "date_order") if (x := getattr(grid, key))}
         numeric, typed, categories = list[int](), {}, {}
@@ -64,11 +75,11 @@ class Schema:
                 name = frame.columns[at]
                 raise InputError(f"{grid.place.name}, column {name!r} holds complex numbers")
             if form.kind == "category":
-                categories[slot] = form.read(cells.get(at) or grid.cells(at))
+                categories[slot] = form.read(grid.cells(at))
                 continue
-            if kinds[at] not in "iuf":
+            if kinds[at] not in "iuf" or form.kind == "ordered":
                 form = replace(form, **told) if told else form
-                typed[len(numeric)] = form.read(cells.get(at) or grid.cells(at))
+                typed[len(numeric)] = form.read(grid.cells(at))
             numeric.append(at)
         if numeric == list(range(len(kinds))) and not typed:
             numbers = _floats(frame)  # An array of floats is not copied.

@@ -1,10 +1,12 @@
 """A table whose columns have been given their parts: id, label or feature."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from hedgerow.columns.forms import Form
+from hedgerow.columns.matrix import Matrix
 from hedgerow.columns.schema import Schema
 
 
@@ -21,6 +23,8 @@ class Table:
         uses: How each column of the input was used, in input order: "numeric", "categorical",
             "id", "label", "ignored", or a phrase that says why it was left out.
         notes: Sentences for the summary on how the input was read.
+        matrix: The features of a sparse table, in whose `features`, `schema` and `uses` they
+            do not appear.
     """
 
     features: pd.DataFrame
@@ -29,8 +33,16 @@ class Table:
     others: pd.DataFrame = field(default_factory=pd.DataFrame)
     uses: Mapping[Hashable, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    matrix: Matrix | None = None
 
     @property
     def nodes(self) -> pd.Index:
         """The id of each row."""
         return self.features.index
+
+    def with_numbers(self, numbers: pd.DataFrame) -> "Table":
+        """The same rows with other features: float64 columns, dense."""
+        names = numbers.columns.tolist()
+        positions = dict(zip(names, range(len(names)), strict=True))
+        schema = Schema(dict.fromkeys(names, Form()), positions, len(names), self.schema.id)
+        return replace(self, features=numbers.set_axis(self.nodes), schema=schema, matrix=None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from hedgerow.columns.dates import is_time
 from hedgerow.columns.forms import Form, find_forms
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.id_columns import read_ids
-from hedgerow.columns.numbers import exact_numbers
+from hedgerow.columns.numbers import as_printed, exact_numbers
 
 FORMS = "hedgerow.forms"  # In a frame's `attrs`, so that a model of it can read the next file.
 
@@ -22,26 +23,32 @@ def typed_frame(grid: Grid, parts: Mapping[int, str]) -> pd.DataFrame:
 
     `parts` names the exceptions by position: "text", "ids", or "lenient" for `as_it_stands`.
     """
-    frame = grid.frame
+    frame = grid.frame.copy(deep=False)
     cells = {
         at: grid.cells(at)
         for at, dtype in enumerate(frame.dtypes.tolist())
-        if not grid.typed or parts.get(at) == "text" or (is_time(dtype) and at not in parts)
+        if (not grid.typed and (dtype.kind != "f" or at in parts))
+        or parts.get(at) == "text"
+        or (is_time(dtype) and at not in parts)
     }
-    forms = find_forms({at: one for at, one in cells.items() if at not in parts}, grid)
+    nominal = {at for at, one in cells.items() if one.column.dtype == "category"}
+    forms = find_forms({at: cells[at] for at in cells.keys() - parts.keys() - nominal}, grid)
 
     def typed(at: int) -> Any:
         if at in forms:
             return _integers_if_whole(forms[at].read(cells[at]), cells[at])
+        if at in nominal and at not in parts:
+            return cells[at].column.array
         if parts.get(at) == "ids":
-            return pd.Series(read_ids(cells[at], grid.typed))
+            return read_ids(cells[at], grid.typed).to_series(frame.index)
         return as_it_stands(cells[at]) if parts.get(at) == "lenient" else cells[at].text()
 
     if grid.typed:
         for at in cells:
             frame.isetitem(at, typed(at))
     else:
-        frame = pd.DataFrame({frame.columns[at]: typed(at) for at in cells}, copy=False)
+        columns = {x: typed(at) if at in cells else frame[x].array for at, x in enumerate(frame)}
+        frame = pd.DataFrame(columns, copy=False)
     usual = (Form(), Form(decimal="."))
     if kept := {frame.columns[at]: asdict(form) for at, form in forms.items() if form not in usual}:
         frame.attrs[FORMS] = kept
@@ -49,8 +56,13 @@ def typed_frame(grid: Grid, parts: Mapping[int, str]) -> pd.DataFrame:
 
 
 def as_it_stands(cells: Cells) -> Any:
-    """Numbers if the cells plainly are, or else text. Nothing is refused."""
+    """Numbers if the cells plainly are and none would merge, or else text. Nothing is refused."""
     numbers = exact_numbers(cells)
+    if numbers is not None and numbers.dtype.kind == "f":
+        filled = ~np.isnan(numbers)
+        if cells.column[filled].nunique() > len(pd.unique(numbers[filled])):
+            spellings = compress(cells.values, cells.present)
+            numbers = numbers if all(map(as_printed, spellings)) else None
     return cells.text() if numbers is None else _integers_if_whole(numbers, cells)
 
 

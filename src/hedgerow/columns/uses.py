@@ -8,24 +8,29 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.columns.categories import find_categories, read_categories
-from hedgerow.columns.cells import Cells
-from hedgerow.columns.forms import Form, find_forms
+from hedgerow.columns.cells import Cells, cell_value, holds_lists
+from hedgerow.columns.forms import Form, find_forms, form_notes
 from hedgerow.columns.grid import Grid
+from hedgerow.columns.hints import group_hints, may_name_groups
 from hedgerow.columns.id_columns import (
     checked_ids,
+    counts_rows,
     faulty_ids,
+    is_free_text,
     is_named_id,
     is_unnamed,
     names_each_row,
     read_ids,
     suggests_id,
 )
-from hedgerow.columns.numbers import is_number, read_numbers
+from hedgerow.columns.matrix import finite
+from hedgerow.columns.missing import blanked, by_column
+from hedgerow.columns.numbers import PLAIN, holds_codes, is_number, read_numbers
 from hedgerow.columns.schema import Schema
 from hedgerow.columns.table import Table
 from hedgerow.columns.typed import FORMS, as_it_stands
 from hedgerow.core.ids import whole
-from hedgerow.core.names import find_name, several
+from hedgerow.core.names import find_name, folded, several
 from hedgerow.errors import InputError
 
 
@@ -36,17 +41,22 @@ def as_table(
     labels: Hashable | None = None,
     ignore: Iterable[Hashable] = (),
     categorical: Iterable[Hashable] = (),
+    numeric: Iterable[Hashable] = (),
+    missing: Any = (),
 ) -> Table:
-    """Sort the columns of an array, nested list, sparse matrix, or pandas or Polars frame.
+    """Sort the columns of an array, a nested list, a sparse matrix or a frame of any library.
 
     Args:
         X: Rows by columns. It is never changed, and a float64 array is not copied. A `Table` is
             returned as it is.
-        id: The column that names the rows. By default one called `id`, a saved index, or text
-            that differs in every row; failing those, the frame's index, or 0..n-1.
+        id: The column that names the rows. By default one called `id`, a saved index, row numbers,
+            or text that differs in every row; failing those, the frame's index, or 0..n-1.
         labels: The column of known labels.
         ignore: Columns to leave out.
         categorical: Columns whose values are names, even if they are numbers.
+        numeric: Columns that are numeric features, even if they look like ids or codes.
+        missing: Values that mean "unknown": in the labels if those hold them, and otherwise in
+            every column. `"COLUMN=VALUE"` is about one column.
 
     >>> table = as_table(pd.DataFrame({"ID": [7, 8], "mass": ["1.5", "?"], "x": [0, 1]}))
     >>> table.nodes.tolist(), table.uses["ID"], table.uses["x"]
@@ -54,37 +64,48 @@ def as_table(
     """
     if isinstance(X, Table):
         return X
-    grid = Grid.of(X)
-    frame, owner, notes = grid.frame, grid.place.name, list(grid.notes)
-    if 0 in frame.shape:
-        raise InputError(f"{owner} has no {'columns' if len(frame) else 'rows'}")
-    names = frame.columns.tolist()
+    wanted = [several(x) for x in (ignore, categorical, numeric)]
+    wanted += [[] if name is None else [name] for name in (id, labels)]
+    grid = _with_columns(Grid.of(X), [name for names in wanted for name in names])
+    owner, names = grid.place.name, grid.frame.columns.tolist()
+    if not len(grid.frame) or not (names or grid.matrix):
+        raise InputError(f"{owner} has no {'columns' if len(grid.frame) else 'rows'}")
+    ignored, named, counted, id_at, label_at = (
+        [find_name(names, name, "column", owner) for name in each] for each in wanted
+    )
+    if id_at and id_at == label_at:
+        raise InputError(f"column {names[id_at[0]]!r} cannot be both the id and the labels")
+    unknown = by_column(grid, several(missing), next(iter(label_at), None))
+    grid = blanked(grid, {at: words for at, words in unknown.items() if at not in id_at})
+    notes, told = list(grid.notes), {*named, *counted}
 
-    def positions(wanted: Iterable[Hashable]) -> list[int]:
-        return [find_name(names, name, "column", owner) for name in wanted]
-
-    uses = dict.fromkeys(positions(several(ignore)), "ignored")
-    named = set(positions(several(categorical)))
-    known = None
-    for at in positions([] if labels is None else [labels]):
-        uses[at], known = "label", read_labels(grid.cells(at), notes, at in named)
-    ids: list[pd.Index] = []
-    for at in positions([] if id is None else [id]):
-        if uses.get(at) == "label":
-            raise InputError(f"column {names[at]!r} cannot be both the id and the labels")
-        uses[at], ids = "id", [checked_ids(grid.cells(at), grid.typed)]
-    for at, found in _named_ids(grid, uses, named):
+    aside = set(grid.aside or ())
+    uses = {at: "an annotation" for at, x in enumerate(names) if x in aside and at not in told}
+    uses |= dict.fromkeys(ignored, "ignored") | dict.fromkeys(label_at, "label")
+    uses |= dict.fromkeys(id_at, "id")
+    known = [read_labels(grid.cells(at), notes, at in named) for at in label_at]
+    ids = [checked_ids(grid.cells(at), grid.typed) for at in id_at]
+    for at, found in _named_ids(grid, uses, told, notes):
         uses[at], ids = "another id" if ids else "id", [*ids, found]
-    forms, cells = _forms(grid, [at for at in range(len(names)) if at not in uses], named, notes)
-    for at in sorted(cells.keys() - forms.keys()):
+    forms, cells = _forms(grid, uses, set(named), set(counted), notes)
+    for at in sorted(cells.keys() - forms.keys() - uses.keys()):
         uses[at], ids = "another id" if ids else "id", [*ids, read_ids(cells[at], grid.typed)]
-    if not forms:
+    hints = _hints(grid, uses, forms, cells)
+    if grid.matrix is not None and forms:  # Beside other features, sparse ones are like the rest.
+        options: Any = {"ignore": wanted[0], "categorical": wanted[1], "numeric": wanted[2]}
+        return as_table(grid.dense(), id=id, labels=labels, **options)
+    if not forms and grid.matrix is None:
+        advice = "to use text that differs in every row, name its column in --categorical"
         raise InputError(
-            f"{owner} has no column to learn from: each is an id, a label or ignored; "
-            "to use text that differs in every row, name its column in --categorical"
+            f"{owner} has no column to learn from: each is an id, a label, free text or ignored"
+            + (f". {' '.join(hints)}".removesuffix(".") if hints else f"; {advice}")
         )
+
+    frame = grid.frame
     index = ids[0] if ids else frame.index.to_flat_index()
-    index = index if ids or (index.is_unique and not index.hasnans) else pd.RangeIndex(len(frame))
+    if not ids and (not index.is_unique or index.hasnans):
+        index = pd.RangeIndex(len(frame))
+        notes.append("The index has repeats or gaps, so it does not name the rows.")
     schema = Schema(
         {names[at]: form for at, form in forms.items()},
         {names[at]: at for at in forms},
@@ -92,24 +113,42 @@ def as_table(
         ids[0].name if ids else None,
         grid.named,
         grid.separator,
+        {names[at]: tuple(words) for at, words in unknown.items() if at in forms},
     )
-    numbers, categories = schema.read(grid, cells)
+    numbers, categories = schema.read(grid)
     features = schema.features(numbers, categories)
     features.index = index
     others = frame.iloc[:, sorted(uses)]
     if not grid.typed:
         others = pd.DataFrame(
-            {names[at]: as_it_stands(grid.cells(at)) for at in sorted(uses)}, frame.index
+            {names[at]: as_it_stands(grid.cells(at)) for at in sorted(uses)},
+            frame.index,
         )
     uses |= zip(forms, _feature_uses(numbers, schema), strict=True)
+    matrix = grid.matrix and finite(grid.matrix, grid.place, notes)
     return Table(
         features,
         schema,
-        None if known is None else known.set_axis(index),
+        known[0].set_axis(index) if known else None,
         others.set_axis(index),
         {name: uses[at] for at, name in enumerate(names)},
-        tuple(notes),
+        (*notes, *form_notes(schema.forms, grid), *hints),
+        matrix,
     )
+
+
+def _with_columns(grid: Grid, wanted: list[Hashable]) -> Grid:
+    """The grid with the columns that the user names, be they sparse or in the index, at hand."""
+    present = set(map(folded, grid.frame.columns)) if wanted else set()
+    lacking = [name for name in wanted if folded(name) not in present]
+    in_index = {folded(name) for name in grid.frame.index.names if name is not None}
+    if any(folded(name) in in_index for name in lacking):
+        grid = grid.showing_index()
+    if (grid := grid.settled()).matrix is None:
+        return grid
+    lacking = [name for name in lacking if folded(name) not in in_index]
+    names = [*grid.matrix.columns, *grid.frame.columns] if lacking else []
+    return grid.dense(sorted({find_name(names, x, "column", grid.place.name) for x in lacking}))
 
 
 def read_labels(cells: Cells, notes: list[str], keep_case: bool = False) -> pd.Series:
@@ -124,53 +163,90 @@ def read_labels(cells: Cells, notes: list[str], keep_case: bool = False) -> pd.S
     return labels if labels.hasnans else labels.infer_objects()
 
 
-def _named_ids(grid: Grid, uses: dict[int, str], categorical: set[int]) -> list[tuple[int, Any]]:
-    """The columns that their names mark as ids, the plainest first."""
-    found = []
-    for at, name in enumerate(grid.frame.columns.tolist()):
-        if at in uses or at in categorical or not suggests_id(name, at):
+def _named_ids(
+    grid: Grid, uses: dict[int, str], told: set[int], notes: list[str]
+) -> list[tuple[int, Any]]:
+    """The columns that their names or their counting mark as ids, the plainest first."""
+    found, names = [], grid.frame.columns.tolist()
+    # An array's columns are all features, and so are a matrix's, whatever they are called.
+    guessing = (grid.named or not grid.typed) and grid.aside is None
+    for at, name in enumerate(names if guessing else ()):
+        if at in uses or at in told:
             continue
-        ids = read_ids(grid.cells(at), grid.typed)
-        if not len(faulty_ids(ids)) and (ids.dtype.kind != "f" or is_named_id(name)):
-            found.append((not is_named_id(name), is_unnamed(name), at, ids))
-        elif is_named_id(name) or (name == f"Unnamed: {at}" and ids.dtype.kind != "f"):
-            uses[at] = "an id with repeats or gaps"
+        if suggests_id(name, at) and not holds_lists(grid.frame.iloc[:, at]):
+            ids = read_ids(grid.cells(at), grid.typed)
+            if _are_measured(ids) and not is_named_id(name):
+                continue
+            if len(faulty_ids(ids)):
+                uses[at] = "an id with repeats or gaps"
+            else:
+                found.append((not is_named_id(name), is_unnamed(name), at, ids))
+        elif len(names) - len(uses) > 1 and counts_rows(grid, at):
+            found.append((True, True, at, read_ids(grid.cells(at), grid.typed)))
+            notes.append(f"Column {name!r} counts the rows; --numeric would make it a feature.")
     return [(at, ids) for *_, at, ids in sorted(found)]
 
 
+def _are_measured(ids: pd.Index) -> bool:
+    """Fractions are no ids, whatever their column is called; 14620.0 is one."""
+    some = [str(value) for value in ids[:: 1 + len(ids) // 200]]
+    return any(PLAIN["."].fullmatch(text) and float(text) % 1 for text in some)
+
+
 def _forms(
-    grid: Grid, free: list[int], categorical: set[int], notes: list[str]
+    grid: Grid, uses: dict[int, str], categorical: set[int], numeric: set[int], notes: list[str]
 ) -> tuple[dict[int, Form], dict[int, Cells]]:
-    """The form of each free column but those that name the rows, and the cells looked at."""
+    """The form of each free column, and the cells looked at. Text that is no feature gets its use,
+    or neither if it names the rows."""
     dtypes, names = grid.frame.dtypes.tolist(), grid.frame.columns.tolist()
+    free = [at for at in range(len(names)) if at not in uses]
     cells = {
         at: grid.cells(at) for at in free if dtypes[at].kind not in "iufc" or at in categorical
     }
-    named = {
-        at
-        for at in cells
-        if at in categorical or dtypes[at].kind == "b" or dtypes[at] == "category"
-    }
-    forms = find_forms({at: one for at, one in cells.items() if at not in named}, grid)
+    uses |= {at: "lists" for at, one in cells.items() if holds_lists(one.column)}
+    typed = (at for at in cells if dtypes[at].kind == "b" or dtypes[at] == "category")
+    named = categorical | (set(typed) - numeric)
+    forms = find_forms({at: x for at, x in cells.items() if at not in named | uses.keys()}, grid)
     remembered, usual = grid.frame.attrs.get(FORMS, {}), Form()
     for at in free:
-        if at not in cells:
-            forms[at] = (
-                Form(**remembered[names[at]] | {"levels": ()}) if names[at] in remembered else usual
-            )
-        elif at in forms or (at not in named and names_each_row(cells[at])):
+        if at in forms or at in uses:
+            continue
+        if at not in cells or at in numeric:
+            known = remembered.get(names[at])
+            forms[at] = Form(**known | {"levels": ()}) if known else usual
+        elif at not in categorical and getattr(dtypes[at], "ordered", False):
+            levels = tuple(whole(cell_value(level)) for level in dtypes[at].categories)
+            forms[at] = Form("ordered", levels=levels)
+        elif at not in named and is_free_text(cells[at]):
+            uses[at] = "free text"
+        elif at not in named and names_each_row(cells[at]):
             continue
         elif at not in named and _is_padded_numbers(cells[at]):
             forms[at] = usual
         else:
+            if at not in named and holds_codes(cells[at]):
+                notes.append(f"Column {names[at]!r} has codes among its numbers, so all are codes.")
             levels = find_categories(cells[at], notes, at in categorical)
             forms[at] = Form("category", levels=levels, keep_case=at in categorical)
     return dict(sorted(forms.items())), cells
 
 
+def _hints(
+    grid: Grid, uses: dict[int, str], forms: dict[int, Form], cells: dict[int, Cells]
+) -> list[str]:
+    names = grid.frame.columns.tolist() if grid.aside is None else []
+    numbered = [at for at, use in uses.items() if use == "an id with repeats or gaps"]
+    numbered += [
+        at for at, x in forms.items() if x.kind == "number" and names and may_name_groups(names[at])
+    ]
+    text = [at for at in cells if at not in forms or forms[at].kind == "category"]
+    chosen = sorted({*numbered, *text})[:50]
+    return group_hints({at: grid.cells(at) for at in chosen}, numbered)
+
+
 def _is_padded_numbers(cells: Cells) -> bool:
     """Months 01 to 12 are numbers, but 007 beside 7 are names."""
-    if not cells.mostly(is_number):
+    if not cells.mostly(is_number) or holds_codes(cells):
         return False
     spellings = set(compress(cells.values, cells.present))
     return pd.Series(read_numbers(cells, ".")).nunique() == len(spellings)

@@ -33,6 +33,7 @@ class Encoder:
         knots: Shape (2, columns, KNOTS): values, and what they become.
         slots: A row (column, code) for each category that has an axis.
         mean: Of the bounded coordinates: the numeric columns, and then the slots.
+        are_axes: Whether the columns are the axes of a sparse table, of which none is mere noise.
     """
 
     categorical: np.ndarray
@@ -45,6 +46,7 @@ class Encoder:
     knots: np.ndarray
     slots: np.ndarray
     mean: np.ndarray
+    are_axes: bool = False
 
     @classmethod
     def fit(cls, raw: np.ndarray, categorical: np.ndarray) -> "Encoder":
@@ -102,6 +104,26 @@ class Encoder:
         present = np.count_nonzero(~np.isnan(coordinates), axis=0)
         mean = np.nansum(coordinates, axis=0, dtype=float) / np.maximum(present, 1)
         return replace(uncentred, mean=mean.astype(np.float32))
+
+    @classmethod
+    def of_axes(cls, raw: np.ndarray) -> "Encoder":
+        """For the axes of a sparse table, which share one scale and have no wild cells."""
+        halves, count = raw / 2, raw.shape[1]
+        span = float(np.ptp(np.quantile(halves, [0.05, 0.95], axis=0), axis=0).max()) or 1.0
+        values = np.tile(np.linspace(-0.5, 0.5, KNOTS), (count, 1))
+        return cls(
+            categorical=np.zeros(count, bool),
+            continuous=np.ones(count, bool),
+            centre=np.median(halves, axis=0),
+            span=np.full(count, span),
+            gain=np.ones(count),
+            fences=np.repeat([[-np.inf], [np.inf]], count, axis=1),
+            modes=np.zeros((0, 3)),
+            knots=np.array([values, values / span]),
+            slots=np.zeros((0, 2), int),
+            mean=(halves.mean(axis=0) / span).astype(np.float32),
+            are_axes=True,
+        )
 
     @property
     def column_of(self) -> np.ndarray:

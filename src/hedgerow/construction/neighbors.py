@@ -76,13 +76,18 @@ def _check_size(rows: int, k: int) -> None:
         )
 
 
+def check_neighbour_count(rows: int, k: int) -> None:
+    """Refuse more neighbours than a table has, or than can be held."""
+    if k >= rows:
+        raise InputError(f"k must be less than the number of rows, but k is {k} with {rows} rows")
+    _check_size(rows, k)
+
+
 def row_neighbours(space: Space, k: int, search: str) -> tuple[np.ndarray, np.ndarray, Any]:
     """The positions of each row's k nearest rows, their distances, and the recall."""
     points = space.points
     rows = len(points.of_row)
-    if k >= rows:
-        raise InputError(f"k must be less than the number of rows, but k is {k} with {rows} rows")
-    _check_size(rows, k)
+    check_neighbour_count(rows, k)
     found = find_neighbours(space, k, search, span=True)
     own = space.own_costs() if len(points) < rows else np.zeros(rows)
     # Point p stands for the rows by_point[offsets[p]:offsets[p + 1]].

@@ -33,6 +33,7 @@ class Points:
         of_row: The point of each row of the table, or -1 for a blank row that was left out.
         first_row: A row of the table for each point.
         counts: How many rows each point stands for.
+        are_axes: Whether the columns are the leading axes of a sparse table.
     """
 
     values: np.ndarray
@@ -41,6 +42,7 @@ class Points:
     of_row: np.ndarray
     first_row: np.ndarray
     counts: np.ndarray
+    are_axes: bool = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -57,7 +59,9 @@ class Points:
         """Some of the points, as a table of their own."""
         counts = self.counts[chosen] if counts is None else counts
         own = np.arange(len(chosen))
-        return Points(self.values[chosen], self.columns, self.levels, own, own, counts)
+        return Points(
+            self.values[chosen], self.columns, self.levels, own, own, counts, self.are_axes
+        )
 
     def to_rows(self, per_point: np.ndarray, blank: Any) -> np.ndarray:
         """Values for points as values for the table's rows."""

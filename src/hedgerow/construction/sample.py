@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hedgerow.columns.table import Table
+from hedgerow.construction.encoding import Encoder
 from hedgerow.construction.points import Points
 from hedgerow.construction.scaling import raw_values
 
@@ -45,6 +46,12 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    def encoder(self) -> Encoder:
+        """Fitted on these points."""
+        if self.points.are_axes:
+            return Encoder.of_axes(self.raw)
+        return Encoder.fit(self.raw, self.points.categorical)
 
     def as_rows(self) -> np.ndarray:
         """The points as often as they count as evidence: a table listed twice is no surer."""

@@ -1,14 +1,16 @@
 """The hypergraph: immutable data, and little else."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from hedgerow.core.ids import plain
+from hedgerow.core.ids import is_missing, plain, whole
 from hedgerow.errors import InputError
 
 Attributes = Mapping[str, Any]
@@ -68,8 +70,8 @@ class Hypergraph:
     """Nodes, and hyperedges that are sets of them.
 
     Args:
-        edges: Each an iterable of node ids. A repeated member counts once; a repeated hyperedge
-            is kept.
+        edges: Each an iterable of node ids; or a dict, Series or frame of them by hyperedge id. A
+            repeated member counts once, None and NaN are padding, and a repeated hyperedge is kept.
         nodes: Ids to put first, in this order, isolated ones included. Other nodes follow in
             order of appearance.
         weights: A finite number of at least 0 for each hyperedge. By default 1.
@@ -91,7 +93,7 @@ class Hypergraph:
 
     def __init__(
         self,
-        edges: Iterable[Iterable[Hashable]],
+        edges: Iterable[Iterable[Hashable]] | Mapping[Any, Iterable[Hashable]],
         nodes: Iterable[Hashable] | None = None,
         weights: Iterable[float] | None = None,
         properties: Properties = None,
@@ -100,6 +102,12 @@ class Hypergraph:
         positions = {
             node: at for at, node in enumerate(dict.fromkeys(() if nodes is None else nodes))
         }
+        edges, ids = _with_ids(edges)
+        if ids is not None and (annotations is None or annotations.edge_ids is None):
+            annotations = replace(annotations or Annotations(), edge_ids=ids)
+            weights = [weights.get(x, 1) for x in ids] if isinstance(weights, Mapping) else weights
+            if isinstance(properties, Mapping):
+                properties = list(map(properties.get, ids))
         members: list[int] = []
         offsets = [0]
         for edge in edges:
@@ -111,7 +119,17 @@ class Hypergraph:
                 positions.setdefault(node, len(positions)) for node in dict.fromkeys(edge)
             )
             offsets.append(len(members))
-        self._fill(map(plain, positions), offsets, members, weights, properties, annotations)
+        found = list(map(plain, positions))
+        arrays: Any = (offsets, members)
+        if not set(map(type, found)) <= {int, str} and any(map(is_missing, found)):
+            real = ~np.array(list(map(is_missing, found)))
+            kept = real[np.array(members, int)]
+            arrays = (
+                np.append(0, kept.cumsum())[offsets],
+                (real.cumsum() - 1)[np.array(members, int)][kept],
+            )
+            found = list(map(whole, compress(found, real)))  # NaN made floats of the integers.
+        self._fill(found, arrays[0], arrays[1], weights, properties, annotations)
 
     @classmethod
     def from_arrays(
@@ -243,6 +261,13 @@ class Hypergraph:
             shape=(len(self.edges), len(self.nodes)),
         )
 
+    def noting(self, *notes: str) -> "Hypergraph":
+        """The same hypergraph with more sentences for the summary, put first."""
+        copy = Hypergraph.__new__(Hypergraph)
+        annotations = replace(self.annotations, notes=notes + self.annotations.notes)
+        vars(copy).update(vars(self), annotations=annotations)
+        return copy
+
     def with_properties(self, properties: Properties) -> "Hypergraph":
         """The same hypergraph with other hyperedge properties."""
         return Hypergraph.from_arrays(
@@ -275,6 +300,16 @@ class Edges(Sequence[tuple[Hashable, ...]]):
 
     def __repr__(self) -> str:
         return repr(self[:10]) if len(self) <= 10 else f"{repr(self[:10])[:-1]}, ...]"
+
+
+def _with_ids(edges: Any) -> tuple[Any, tuple[Hashable, ...] | None]:
+    if isinstance(edges, Mapping):
+        return edges.values(), tuple(map(plain, edges))
+    if isinstance(edges, pd.Series | pd.DataFrame):
+        return edges.to_numpy(object), tuple(
+            edges.index.tolist()
+        ) if edges.index.is_unique else None
+    return edges, None
 
 
 def _tally(values: np.ndarray) -> dict[int, int]:

@@ -19,6 +19,11 @@ def whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def is_missing(value: Any) -> bool:
+    """Whether a value is None, NaN or one of pandas' like."""
+    return value is None or (pd.api.types.is_scalar(value) and bool(pd.isna(value)))
+
+
 def sort_key(value: Hashable) -> tuple[int, Any]:
     """Orders ids of mixed types: numbers, then text, then the rest."""
     if isinstance(value, int | float):

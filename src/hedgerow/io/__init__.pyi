@@ -10,7 +10,7 @@ from .formats import as_table as as_table
 from .formats import load as load
 from .formats import read as read
 from .formats import write as write
-from .hypergraphs.incidences import from_pandas as from_pandas
+from .hypergraphs.groups import from_pandas as from_pandas
 from .hypergraphs.incidences import to_pandas as to_pandas
 from .hypergraphs.writing import LossWarning as LossWarning
 from .labels import node_labels as node_labels

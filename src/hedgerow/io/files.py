@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ ALWAYS_UNPACKED_BYTES = 256 * 2**20
 # A few accents in a table of numbers are too little to choose among all encodings: left free,
 # chardet reads the Windows-1252 of "España" as Baltic, and that of "£5" as Thai.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ACCENTED = re.compile(rb"\w{0,20}+[\x80-\xff][\w\x80-\xff]*")
 
 
 @dataclass(frozen=True)
@@ -34,23 +36,32 @@ class Source:
     encoding: str | None = None
 
     @cached_property
-    def utf8(self) -> bytes:
-        """The text as UTF-8, with no byte-order mark and with line feeds as line ends."""
+    def codec(self) -> str:
+        """The encoding that was given, or else the one that the bytes suggest."""
         import chardet
 
-        data, is_ascii = self.data, self.data.isascii()
-        evidence = 4096 if is_ascii else len(data)
-        encoding = (
+        evidence = 4096 if self.data.isascii() else len(self.data)
+        found = (
             self.encoding
-            or chardet.detect(data, max_bytes=evidence, include_encodings=_ENCODINGS)["encoding"]
+            or (
+                chardet.detect(self.data, max_bytes=evidence, include_encodings=_ENCODINGS)[
+                    "encoding"
+                ]
+            )
         )
-        if encoding is None:
+        if found is None:
             raise InputError(
                 f"{self.name} is binary or holds control characters; "
                 "if it is text, name its encoding with --encoding"
             )
+        return found
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The text as UTF-8, with no byte-order mark and with line feeds as line ends."""
+        data, encoding = self.data, self.codec
         try:
-            if not (is_ascii and encoding == "utf-8"):  # That spares a large file two copies.
+            if not (encoding in ("utf-8", "Windows-1252") and data.isascii()):  # Spares two copies.
                 data = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
         except LookupError:
             raise InputError(f"{encoding!r} is not the name of a text encoding") from None
@@ -59,6 +70,20 @@ class Source:
                 f"{self.name} is not {encoding} text ({error}); name its encoding with --encoding"
             ) from None
         return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """If it was read as text in an encoding that was inferred, and is not UTF-8: which."""
+        if self.encoding or vars(self).get("codec", "utf-8").lower().startswith("utf-8"):
+            return ()
+        if self.data.isascii() and b"\0" not in self.data[:100]:
+            return ()
+        word = _ACCENTED.search(self.utf8)
+        example = f", as in {word[0].decode()!r:.40}" if word else ""
+        return (
+            f"{self.name} is not UTF-8, and was read as {self.codec}{example}. If that is wrong, "
+            "give --encoding.",
+        )
 
 
 def lines_of(utf8: bytes, start: int = 0) -> Iterator[str]:

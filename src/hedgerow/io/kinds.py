@@ -17,12 +17,20 @@ _ALIASES = {
     "direction": ("direction",),
     "incidence_weight": ("incidenceweight",),
 }
+_PAIRS = frozenset(
+    tuple(pair.split())
+    for pair in (
+        *("source target", "source destination", "src dst", "from to", "node1 node2"),
+        *("sourceid targetid", "fromnodeid tonodeid", "nodea nodeb"),
+    )
+)
+_OF_PAIRS = frozenset(["weight", "weights", "type", "id", "label", "time", "timestamp", "property"])
 _HEADER_WORDS = frozenset(["label", "class", "name", "target"])
 
 
 def known_columns(names: Sequence[Hashable]) -> dict[str, int]:
     """The positions of the columns that have a meaning here, such as "edge" and "node"."""
-    keys = [folded(name).replace("_", "").replace(" ", "").replace("-", "") for name in names]
+    keys = list(map(_key, names))
     return {
         part: keys.index(alias)
         for part, aliases in _ALIASES.items()
@@ -36,13 +44,35 @@ def names_incidences(names: Sequence[object]) -> bool:
     return {"edge", "node"} <= known_columns([str(name) for name in names]).keys()
 
 
+def names_pairs(names: Sequence[object], alone: bool = True) -> bool:
+    """Whether a header starts as an edge list's does and, if `alone`, has nothing but its usual."""
+    keys = [_key(name) for name in names]
+    return tuple(keys[:2]) in _PAIRS and (not alone or _OF_PAIRS.issuperset(keys[2:]))
+
+
+def are_weighted_pairs(rows: Sequence[Row]) -> bool:
+    """Whether rows without a header are two ids and then a number, which is at times a fraction."""
+    fractions = [[is_number(cell) and not cell.isdigit() for cell in row] for row in rows]
+    return (
+        all(len(row) == 3 and is_number(row[2]) for row in rows)
+        and any(row[2] for row in fractions)
+        and not any(any(row[:2]) for row in fractions)
+    )
+
+
+def _key(name: object) -> str:
+    return folded(name).replace("_", "").replace(" ", "").replace("-", "")
+
+
 def clear_kind(rows: Sequence[Row]) -> str | None:
-    """From a file's first rows: "table", "edges", "incidences", or None if it is not clear."""
+    """From a file's first rows: "table", "edges", "incidences", "pairs", or None if unclear."""
     if not rows:
         return "table"
     first, *below = rows[count_titles(rows) :]
     if names_incidences(first):
         return "incidences"
+    if names_pairs(first) and all(len(row) == len(first) for row in below):
+        return "pairs"
     widths = Counter(len(row) for row in below or [first])
     regular = 2 * (widths[len(first)] + widths[used_width(first)]) > len(below)
     cells = [cell for row in (first, *below) for cell in row[: min(used_width(row), 100)]]

@@ -11,14 +11,16 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.columns.cells import UNKNOWN, Cells, Place, unescaped
+from hedgerow.columns.missing import is_one_of
 from hedgerow.columns.table import Table
 from hedgerow.columns.uses import read_labels
-from hedgerow.core.names import find_name, folded
+from hedgerow.core.names import find_name, folded, several
+from hedgerow.core.words import counted, listed
 from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike, read_source
 from hedgerow.io.tables.layout import count_titles, used_width
 from hedgerow.io.tables.records import Records
-from hedgerow.io.tables.workbooks import as_text, is_workbook, sheet_rows
+from hedgerow.io.tables.workbooks import as_text, is_workbook, read_sheet
 
 _NODE_WORDS = frozenset(["", "node", "nodes", "id", "node_id", "vertex", "name", "row"])
 _LABEL_WORDS = frozenset(["label", "labels", "class", "cluster", "category", "group", "type"])
@@ -75,7 +77,14 @@ def is_label_file(spec: PathLike) -> bool:
     return os.path.isfile(name) and bool(os.path.splitext(name)[1] or os.sep in name)
 
 
-def node_labels(source: Any, spec: PathLike, *, encoding: str | None = None) -> dict[Any, Any]:
+def node_labels(
+    source: Any,
+    spec: PathLike,
+    *,
+    encoding: str | None = None,
+    missing: Any = (),
+    notes: list[str] | None = None,
+) -> dict[Any, Any]:
     """The known labels, by node.
 
     Args:
@@ -83,14 +92,31 @@ def node_labels(source: Any, spec: PathLike, *, encoding: str | None = None) -> 
         spec: A node attribute, a column that is no feature, or the path of a `node,label` file.
             A blank label, or `?`, is unknown.
         encoding: That of the file, as for `read_table`.
+        missing: Other labels that mean "unknown", such as -1.
+        notes: A list that gains sentences on how the labels were read.
     """
+    notes = [] if notes is None else notes
+    labels = _found_labels(source, spec, encoding, notes)
+    if not (words := several(missing)):
+        return labels
+    unknown = {label for label in set(labels.values()) if is_one_of(label, words)}
+    known = {node: label for node, label in labels.items() if label not in unknown}
+    notes.append(
+        f"Taken as unknown ({listed(words)}): {counted(len(labels) - len(known), 'label')}."
+    )
+    return known
+
+
+def _found_labels(
+    source: Any, spec: PathLike, encoding: str | None, notes: list[str]
+) -> dict[Any, Any]:
     columns = _attributes(source)
     name = os.fspath(spec)
     path = os.path.expanduser(name)
     is_file = name == "-" or (os.path.exists(path) and not os.path.isdir(path))
     if is_file and name not in columns:
         return _read_labels(
-            _Finder(source.nodes, getattr(source, "node_names", dict)()), spec, encoding
+            _Finder(source.nodes, getattr(source, "node_names", dict)()), spec, encoding, notes
         )
     what = "label or ignored column" if isinstance(source, Table) else "node attribute"
     try:
@@ -123,10 +149,12 @@ def _label(value: Any, node: Hashable) -> Hashable:
     )
 
 
-def _read_labels(finder: _Finder, path: PathLike, encoding: str | None) -> dict[Any, Any]:
+def _read_labels(
+    finder: _Finder, path: PathLike, encoding: str | None, notes: list[str]
+) -> dict[Any, Any]:
     source = read_source(path, encoding)
     if is_workbook(source):
-        rows = [(number, as_text(row)) for number, row in sheet_rows(source, None)[1].items()]
+        rows = [(number, as_text(row)) for number, row in read_sheet(source, None).rows.items()]
     else:
         rows = list(Records(source))
     if not rows:
@@ -155,7 +183,8 @@ def _read_labels(finder: _Finder, path: PathLike, encoding: str | None) -> dict[
     words = pd.Series(
         [row[label_at] if len(row) > label_at else "" for _, row in rows], name="label"
     )
-    values = read_labels(Cells(words, place, ","), []).tolist() if rows else []
+    values = read_labels(Cells(words, place, ","), notes).tolist() if rows else []
+    notes += source.notes
     labels: dict[Any, Any] = {}
     for (line, row), label in zip(rows, values, strict=True):
         where = f"{source.name}, line {line}: "

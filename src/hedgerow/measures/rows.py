@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.construction.measure import MISSING_GAP
-from hedgerow.construction.neighbors import row_neighbours
+from hedgerow.construction.neighbors import check_neighbour_count, row_neighbours
 from hedgerow.core.checks import check_count
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.words import few
 from hedgerow.dataset import Dataset, as_dataset
-from hedgerow.errors import LimitError
+from hedgerow.errors import InputError, LimitError
 
 MAX_MATRIX_ROWS = 30_000
 CONTRAST_SAMPLE = 2000
@@ -96,6 +96,9 @@ def nearest_neighbors(
     options: Any = {"alpha": alpha, "beta": beta, "i": i, "scaling": scaling}
     check_count("k", k)
     data = as_dataset(X, distance=distance, search=search, **options)
+    if data.sparse_space is not None:
+        check_neighbour_count(len(data.nodes), k)
+        return NeighborResult(data.sparse_space.nearest(k))
     indices, distances, recall = row_neighbours(data.row_space, k, search)
     result = NeighborResult((indices, distances))
     result.recall = recall
@@ -113,8 +116,7 @@ def set_pair_distances(
     >>> set_pair_distances([[0.0], [0.05], [0.25], [1.0]], scaling="none")[0].tolist()
     [0.0, 0.0, 0.5, 1.0]
     """
-    space = as_dataset(X, alpha=alpha, beta=beta, i=i, scaling=scaling).row_space
-    rows = space.points.of_row
+    space, rows = _space(as_dataset(X, alpha=alpha, beta=beta, i=i, scaling=scaling))
     if len(rows) > MAX_MATRIX_ROWS:
         raise LimitError(
             f"a distance matrix of {len(rows):,} rows would take {8e-9 * len(rows) ** 2:,.0f} GB; "
@@ -169,9 +171,15 @@ def similar_rows(
     i: float = 0.0,
     scaling: str = "rank",
 ) -> pd.DataFrame:
-    """The rows most like one row, with their connection degree and the columns behind it."""
+    """The rows most like one row, with their connection degree and the columns behind it.
+
+    A sparse table's rows are compared as its clusters are, so they come with a `similarity`
+    instead: the cosine on its leading axes.
+    """
     check_count("count", count, 1)
     data = as_dataset(X, alpha=alpha, beta=beta, i=i, scaling=scaling)
+    if data.table.matrix is not None:
+        return _similar_sparse(data, data.position(node), count)
     space = data.row_space
     row, of_row = data.position(node), space.points.of_row
     costs = space.costs(of_row[[row]])[0]
@@ -203,8 +211,12 @@ def distance_contrast(
     because its normalised form has a least value of 0, and pairs at 0 are passed over. A table of
     over 2,000 distinct rows is sampled. NaN if all pairs are alike.
     """
-    space = as_dataset(X, distance=distance, alpha=alpha, beta=beta, i=i, scaling=scaling).row_space
-    sample = space.points.sample(CONTRAST_SAMPLE)
+    data = as_dataset(X, distance=distance, alpha=alpha, beta=beta, i=i, scaling=scaling)
+    space, _ = _space(data)
+    if data.sparse_space is None:
+        sample = space.points.sample(CONTRAST_SAMPLE)
+    else:
+        sample = np.argsort(space.contents(), kind="stable")[:CONTRAST_SAMPLE]
     costs = space.costs(sample, sample)
     np.fill_diagonal(costs, 0)
     costs = costs[costs > 0]
@@ -214,14 +226,36 @@ def distance_contrast(
     return float(np.log10((most - least) / least))
 
 
+def _space(data: Dataset) -> tuple[Any, np.ndarray]:
+    """What measures the rows, and what it calls each of them."""
+    if data.sparse_space is not None:
+        return data.sparse_space, np.arange(len(data.nodes))
+    return data.row_space, data.row_space.points.of_row
+
+
+def _similar_sparse(data: Dataset, row: int, count: int) -> pd.DataFrame:
+    reduced: Any = data.reduced
+    if np.isnan(reduced.places[row]).any():
+        raise InputError(f"every cell of row {data.nodes[row]!r} is zero, so no row is like it")
+    cosines = np.nan_to_num((reduced.places * reduced.places[row]).sum(axis=1), nan=-1)
+    order = np.lexsort((data.points.of_row, -cosines))
+    order = order[order != row][:count]
+    shared = reduced.weighted[order].multiply(reduced.weighted[[row]]).tocsr()
+    why = [f"both have: {x or 'nothing'}" for x in reduced.reduction.heaviest(shared, 8)]
+    index = data.table.nodes[order].rename("node")
+    return pd.DataFrame({"similarity": cosines[order], "why": why}, index)
+
+
 def _breakdown(data: Dataset, a: int, b: int) -> Breakdown:
-    space, table = data.row_space, data.table
-    points = space.points
-    gaps = abs(space.values[points.of_row[a]] - space.values[points.of_row[b]])
+    (space, of_row), matrix = _space(data), data.table.matrix
+    if data.sparse_space is None:
+        gaps, names = abs(space.values[of_row[a]] - space.values[of_row[b]]), space.points.columns
+    else:
+        gaps, names = abs(space.values(a) - space.values(b)), space.columns
     signs = (gaps < space.rule.near).astype(int) - (gaps > space.rule.far)
-    order = np.argsort(table.features.columns.get_indexer(points.columns))
+    order = np.argsort((matrix or data.table.features).columns.get_indexer(names))
     same, uncertain, opposite = (
-        tuple(points.columns[order][signs[order] == sign].tolist()) for sign in (1, 0, -1)
+        tuple(names[order][signs[order] == sign].tolist()) for sign in (1, 0, -1)
     )
     degree = (len(same) + space.measure.i * len(uncertain) - len(opposite)) / len(gaps)
     return Breakdown(same, uncertain, opposite, degree)

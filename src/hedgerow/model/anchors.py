@@ -84,9 +84,12 @@ class Anchors:
         view: View | None = None,
         divide: Divide | None = None,
     ) -> "Anchors":
-        view = view or View.fit(
-            encoder.bounded(encoder.tamed(raw)), np.ones(len(encoder.mean)), AXES
-        )
+        if view is None or encoder.are_axes:
+            coordinates, axes = (
+                encoder.bounded(encoder.tamed(raw)),
+                None if encoder.are_axes else AXES,
+            )
+            view = View.fit(coordinates, np.ones(len(encoder.mean)), axes)
         anchors = cls(_canonical(raw), counts, encoder, view.leading(AXES), divide, 1.0)
         own = np.arange(0, len(raw), 1 + len(raw) * max(raw.shape[1], 1000) // 10**6)
         distances = anchors.find(raw[own]).outlier * counts[own].clip(1, VOTERS)

@@ -18,7 +18,7 @@ from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike, check_unpacked_size, read_source
 from hedgerow.io.output import atomic_write
 
-FORMAT, VERSION = "hedgerow-model", 1
+FORMAT, VERSION = "hedgerow-model", 2  # Version 1 lacks some fields that have defaults.
 DOCUMENT = "model.json"
 
 

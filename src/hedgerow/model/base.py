@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from hedgerow.columns.forms import Form
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.id_columns import read_ids
-from hedgerow.columns.numbers import STRAY
+from hedgerow.columns.matrix import Matrix, finite
 from hedgerow.columns.schema import Schema
 from hedgerow.columns.table import Table
+from hedgerow.construction.reduction import Reduction
 from hedgerow.construction.scaling import raw_values
 from hedgerow.core.names import folded
 from hedgerow.errors import InputError
@@ -30,6 +33,16 @@ OTHERWISE = (
 BLOCK_CELLS = 2**18
 
 
+class Rows(NamedTuple):
+    """Values in the order of a model's columns and, of a sparse table, the weighted rows too."""
+
+    raw: np.ndarray
+    weighted: Any = None
+
+    def part(self, rows: slice) -> "Rows":
+        return Rows(self.raw[rows], None if self.weighted is None else self.weighted[rows])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """A Schema, and what places a row.
@@ -39,6 +52,7 @@ class Model:
         columns: Their names, in the anchors' order.
         anchors: Distinct rows of the fit.
         options: Those of the command that saved it, which `hedgerow apply` repeats.
+        reduction: For a sparse table, what gives its rows the axes that stand in for columns.
     """
 
     task: ClassVar[str]
@@ -46,23 +60,25 @@ class Model:
     columns: tuple[Hashable, ...]
     anchors: Anchors
     options: Mapping[str, Any]
+    reduction: Reduction | None = field(default=None, kw_only=True)
 
     def __repr__(self) -> str:
-        return f"<Model for {self.task}: {len(self.columns):,} columns>"
+        return f"<Model for {self.task}: {len((self.reduction or self).columns):,} columns>"
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster, or the label, of each row of a table or of a file."""
-        return self.place(self.raw_rows(self.read(X))).iloc[:, 0].to_numpy()
+        return self.place(self.rows_of(self.read(X))).iloc[:, 0].to_numpy()
 
     def apply(self, X: Any) -> pd.DataFrame:
         """All that the model says of each row, by id. `attrs["moved"]` names changed columns."""
         grid = self.read(X)
-        raw = self.raw_rows(grid)
-        frame, names = self.place(raw), [folded(name) for name in grid.frame.columns]
+        rows = self.rows_of(grid)
+        frame, names = self.place(rows), [folded(name) for name in grid.frame.columns]
         frame.index = grid.frame.index.to_flat_index()
         if self.schema.id is not None and folded(self.schema.id) in names:
             frame.index = read_ids(grid.cells(names.index(folded(self.schema.id))), grid.typed)
-        frame.attrs["moved"] = moved_columns(self.anchors, self.columns, raw)
+        moved = {} if self.reduction else moved_columns(self.anchors, self.columns, rows.raw)
+        frame.attrs["moved"] = moved
         return frame.rename_axis("node")
 
     def save(self, path: PathLike) -> None:
@@ -73,34 +89,40 @@ class Model:
         """The cells of a table or a file. `options` are those of `read_table`."""
         if isinstance(X, pd.Series) and X.index.isin(self.columns).sum() == len(self.columns) > 1:
             X = pd.DataFrame([X.to_dict()], [X.name])  # One row of a frame.
+        if type(X) is dict and not any(map(pd.api.types.is_list_like, X.values())):
+            X = [X]  # One row.
+        if isinstance(X, Table):
+            return replace(Grid.of(X.features), matrix=X.matrix)
         if not isinstance(X, str | os.PathLike):
-            return Grid.of(X.features if isinstance(X, Table) else X)
+            return Grid.of(X)
         schema = self.schema
-        as_before: dict[str, Any] = {"encoding": self.options.get("encoding")}
-        if schema.named:
+        as_before: dict[str, Any] = {x: self.options.get(x) for x in ("encoding", "transpose")}
+        upright = not self.reduction and not as_before["transpose"]
+        if upright and schema.named:
             as_before["expected"] = list(schema.forms)
-        elif schema.separator:
+        elif upright and schema.separator:
             as_before |= {"header": False, "separator": schema.separator}
         return read_grid(X, Options(**as_before | options))
 
-    def raw_rows(self, grid: Grid) -> np.ndarray:
+    def rows_of(self, grid: Grid) -> Rows:
         """The values of the model's columns."""
-        try:
-            features = self.schema.transform(grid)
-        except InputError as error:  # A model's columns are settled, so other advice applies.
-            raise InputError(str(error).replace(STRAY, OTHERWISE)) from None
-        if not len(features):
+        if not len(grid.frame):
             raise InputError(f"{grid.place.name} has no rows")
+        grid = replace(grid, place=replace(grid.place, advice=OTHERWISE))
+        if self.reduction is not None:
+            weighted = self.reduction.weighted(_matrix_of(grid, self.reduction), grid.place.name)
+            return Rows(self.reduction.places(weighted)[:, np.array(self.columns)], weighted)
+        features = self.schema.transform(grid)
         order = features.columns.get_indexer(pd.Index(self.columns, tupleize_cols=False))
-        return raw_values(features, self.schema.levels)[:, order]
+        return Rows(raw_values(features, self.schema.levels)[:, order])
 
-    def place(self, raw: np.ndarray) -> pd.DataFrame:
-        """The results for raw rows, new ones or those outside a fit's sample."""
-        size = max(256, BLOCK_CELLS // max(raw.shape[1], 64))
-        tasks = [(raw[at : at + size],) for at in range(0, len(raw), size)]
+    def place(self, rows: Rows) -> pd.DataFrame:
+        """The results for new rows, or for those outside a fit's sample."""
+        size = max(256, BLOCK_CELLS // max(rows.raw.shape[1], 64))
+        tasks = [(rows.part(slice(at, at + size)),) for at in range(0, len(rows.raw), size)]
         return pd.concat(map_blocks(self._place, tasks, step="Placing rows"), ignore_index=True)
 
-    def _place(self, raw: np.ndarray) -> pd.DataFrame:
+    def _place(self, rows: Rows) -> pd.DataFrame:
         raise NotImplementedError
 
     def check(self) -> None:
@@ -114,4 +136,22 @@ class Model:
         columns = {anchors.raw.shape[1], len(anchors.encoder.categorical), len(self.schema.forms)}
         if len(rows) > 1 or len(columns) > 1 or set(self.columns) != set(self.schema.forms):
             raise ValueError
-        self.place(anchors.raw[[0, -1]])
+        weighted = None
+        if (reduction := self.reduction) is not None:
+            width = len(reduction.columns)
+            weighted = sparse.eye_array(2, width, format="csr")
+            reduction.places(weighted)[:, np.array(self.columns)]
+        self.place(Rows(anchors.raw[[0, -1]], weighted))
+
+
+def _matrix_of(grid: Grid, reduction: Reduction) -> Matrix:
+    """The sparse columns or, of a dense table, those that the fit knows."""
+    matrix, names = grid.matrix, grid.frame.columns
+    if matrix is None:
+        known = names[names.isin(reduction.columns)] if reduction.named and grid.named else names
+        if not len(known):
+            raise InputError(f"{grid.place.name} has none of the model's columns")
+        positions = dict(zip(known, names.get_indexer(known).tolist(), strict=True))
+        schema = Schema(dict.fromkeys(known, Form()), positions, len(names), named=grid.named)
+        matrix = Matrix.of(schema.transform(grid).to_numpy(), known if grid.named else None)
+    return finite(matrix, grid.place, [])

@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from hedgerow.model.anchors import VOTERS, majority
-from hedgerow.model.base import Model
+from hedgerow.model.anchors import BLAMED, ODD, VOTERS, majority
+from hedgerow.model.base import Model, Rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,8 +23,9 @@ class ClusterModel(Model):
     levels: np.ndarray
     chosen: int
 
-    def _place(self, raw: np.ndarray) -> pd.DataFrame:
+    def _place(self, rows: Rows) -> pd.DataFrame:
         """The nearest anchors vote at the chosen level. The losers have no say at the others."""
+        raw = rows.raw
         near, own, outlier, blame, overruled = self.anchors.find(raw)
         # The fit was misled by that cell too, so the row is placed anew, unless a cluster that it
         # is in might then vanish. Where it is a cluster by itself, it stays one.
@@ -44,6 +45,10 @@ class ClusterModel(Model):
         confidence = np.where(lonely, 1, agree.sum(axis=1) / (near >= 0).sum(axis=1).clip(1))
         frame = {"cluster": placed[self.chosen], "confidence": confidence, "outlier": outlier}
         frame["odd_in"] = self._names(blame)
+        if self.reduction is not None:  # An axis means nothing to the user.
+            odd = np.flatnonzero(outlier > ODD)
+            frame["odd_in"][:] = ""
+            frame["odd_in"][odd] = self.reduction.heaviest(rows.weighted[odd], BLAMED)
         counts = self.levels.max(axis=0) + 1
         return pd.DataFrame(
             frame | {f"level_{count}": placed[at] for at, count in enumerate(counts)}

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from hedgerow.construction.places import project
 from hedgerow.core.ids import id_index
-from hedgerow.model.base import Model
+from hedgerow.model.base import Model, Rows
 
 
 def winners(scores: np.ndarray) -> np.ndarray:
@@ -25,7 +25,8 @@ class LabelModel(Model):
     Attributes:
         labels: The label behind each number.
         shares: What the fit gave each anchor, of shape (anchors, labels).
-        slopes: The regression's, on the bounded coordinates, with the intercepts last.
+        slopes: The regression's, on the bounded coordinates or the weighted sparse rows, with
+            the intercepts last.
         linear: The regression's part in the mix, from 0 to 1.
     """
 
@@ -35,16 +36,18 @@ class LabelModel(Model):
     slopes: np.ndarray
     linear: float
 
-    def _place(self, raw: np.ndarray) -> pd.DataFrame:
+    def _place(self, rows: Rows) -> pd.DataFrame:
+        raw = rows.raw
         encoder, (near, own, outlier, *_) = self.anchors.encoder, self.anchors.find(raw)
         voters = np.where(own[:, None] < 0, near, own[:, None])
         shares = sum(self.shares[voter] * (voter >= 0)[:, None] for voter in voters.T)
         shares = (1 - self.linear) * shares / (voters >= 0).sum(axis=1, keepdims=True)
         if self.linear:
-            scores = (
-                project(encoder.bounded(encoder.tamed(raw)), self.slopes[:-1]) + self.slopes[-1]
-            )
-            shares += self.linear * softmax(scores, axis=1)
+            if rows.weighted is None:
+                scores = project(encoder.bounded(encoder.tamed(raw)), self.slopes[:-1])
+            else:
+                scores = rows.weighted @ self.slopes[:-1]
+            shares += self.linear * softmax(scores + self.slopes[-1], axis=1)
         labels = id_index(self.labels)[winners(shares)]
         frame = pd.DataFrame(
             {"label": labels, "confidence": shares.max(axis=1), "outlier": outlier}

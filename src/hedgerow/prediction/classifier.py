@@ -1,5 +1,6 @@
 """The paper's votes as a scikit-learn classifier."""
 
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -42,7 +43,7 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
         """Remember the distinct rows and their labels."""
         check_count("k", self.k, 1, MAX_K)
         check_choice("method", self.method, ("knn_all", "knn_one"))
-        checked, y = validate_data(self, X, y, accept_sparse="csr")
+        checked, y = validate_data(self, _within_floats(X), y, accept_sparse="csr")
         check_classification_targets(y)
         self.rows_, row_of = self._distinct(X, checked)
         self.classes_ = np.unique(y)
@@ -55,7 +56,7 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
         """Each class's share of the votes. The winner of a tie leads by 1e-12."""
         check_is_fitted(self)
         queries, query_of = self._distinct(
-            X, validate_data(self, X, accept_sparse="csr", reset=False)
+            X, validate_data(self, _within_floats(X), accept_sparse="csr", reset=False)
         )
         kind = np.result_type(queries.values, self.rows_.values)
         queries, rows = (r._replace(values=r.values.astype(kind)) for r in (queries, self.rows_))
@@ -73,12 +74,14 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
     def _distinct(self, given: Any, checked: Any) -> tuple[Rows, np.ndarray]:
         """The distinct rows in sorted order, and which of them each row is."""
         check_non_negative(checked, type(self).__name__)
-        matrix = sparse.csr_array(checked, copy=True)
+        matrix = sparse.csr_array(
+            checked, dtype=float if checked.dtype == object else None, copy=True
+        )
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
         values = matrix.data
-        if not sparse.issparse(given) and np.asarray(given).dtype == object:
-            values = np.asarray(given)[matrix.nonzero()]  # Validation made floats of them.
+        if not sparse.issparse(given) and checked.dtype.kind not in "iu":
+            values = _as_given(given)[matrix.nonzero()]  # Validation made floats of them.
         whole = not np.mod(matrix.data.astype(float), 1).any()
         cells = list(
             zip(matrix.indices.tolist(), map(int if whole else float, values), strict=True)
@@ -93,3 +96,22 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
             np.array([value for row in number for _, value in row], kind),
         )
         return distinct, np.array([number[row] for row in rows])
+
+
+def _as_given(X: Any) -> np.ndarray:
+    """NumPy and pandas round an integer past 2^63 when they choose one type for it and others."""
+    return np.asarray(
+        X.astype(object) if hasattr(X, "columns") and hasattr(X, "astype") else X, object
+    )
+
+
+def _within_floats(X: Any) -> Any:
+    """What validation sees: no integer too large for a float, which it would fail on."""
+    if sparse.issparse(X) or getattr(X, "dtype", np.dtype(object)).kind != "O":
+        return X
+    with suppress(ValueError, TypeError):
+        try:
+            np.asarray(X, float)
+        except OverflowError:
+            return np.minimum(_as_given(X), 2**1000)
+    return X

@@ -38,7 +38,7 @@ def logistic_slopes(features: np.ndarray, known: Known, random: np.random.Genera
         errors[each, codes] -= 1
         gradient = np.vstack([rows.T @ errors + slopes, errors.sum(axis=0)])
         value = (slopes**2).sum() / 2 - logs[each, codes].sum()
-        return value / len(rows), gradient.ravel() / len(rows)
+        return value / len(known), gradient.ravel() / len(known)
 
     solution = np.zeros((shape[0], known.n_labels))
     solution[-1] = -np.inf

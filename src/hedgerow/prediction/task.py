@@ -29,6 +29,7 @@ PAPER = ("knn_all", "knn_one")
 FITTED = ("label_profiles", "columns", "blend")
 MAX_FITTED_LABELS = 100
 MAX_CELLS = 200_000_000
+SPARSE_SPREAD = 0.25
 
 
 # By kind of input, the methods that "auto" chooses among, the one to prefer first.
@@ -121,7 +122,12 @@ class Task:
 
     @once
     def _coordinates(self) -> tuple[np.ndarray, float]:
-        data, encoder = self.data, self.data.encoder
+        data = self.data
+        if data.reduced is not None:
+            weighted = data.reduced.weighted[data.points.first_row]
+            weighted.resize(len(data.points) + 1, weighted.shape[1])
+            return weighted / SPARSE_SPREAD, SPARSE_SPREAD
+        encoder = data.encoder
         rows = np.zeros((len(data.points) + 1, len(encoder.mean)), np.float32)
         for part in np.array_split(np.arange(len(data.points)), 1 + rows.size // 2**22):
             rows[part] = encoder.bounded(encoder.tamed(unscaled(data.table, data.points, part)))
@@ -146,8 +152,18 @@ class Task:
         with serial_libraries():
             anchors = Anchors.fit(sample.raw, data.points.counts[sample.chosen], data.encoder)
         columns = tuple(data.points.columns.tolist())
-        schema = data.table.schema.only(columns)
-        return LabelModel(schema, columns, anchors, {}, tuple(self.names), shares, slopes, linear)
+        schema = data.compared.schema.only(columns)
+        return LabelModel(
+            schema,
+            columns,
+            anchors,
+            {},
+            tuple(self.names),
+            shares,
+            slopes,
+            linear,
+            reduction=data.reduction,
+        )
 
 
 def as_task(source: Any, labels: Any, k: int, counting: str, seed: int) -> Task:
@@ -155,7 +171,7 @@ def as_task(source: Any, labels: Any, k: int, counting: str, seed: int) -> Task:
     check_count("k", k, 1, MAX_K)
     check_choice("counting", counting, COUNTINGS)
     check_count("the seed", seed, 0)
-    data = as_dataset(source, labels)
+    data = as_dataset(source, labels).suited
     if data.kind == "hypergraph" and not data.labels:
         data = as_dataset(data.source, "label")
     if not data.labels:

@@ -1,19 +1,24 @@
 """Results in plain words, for the report and for the command's summary."""
 
-from collections import defaultdict
+import shlex
+from collections import Counter, defaultdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hedgerow.analysis import Results
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.scores import Scores
+from hedgerow.columns.cells import MISSING
 from hedgerow.columns.table import Table
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.words import counted, few
+from hedgerow.dataset import Dataset
 from hedgerow.metric.role import Roles
 from hedgerow.topology import Barcode
 
+_UNKNOWN_WORDS = ("-1", "-99", "-999", "unknown", "unlabeled", "unlabelled")
 _USES = {
     "id": "Id",
     "label": "Labels, never used as a feature",
@@ -31,6 +36,12 @@ def reading(source: Any, most: int = 100) -> list[str]:
             columns[use].append(name if str(name) else "(unnamed)")
         rows, width = counted(len(source.nodes), "row"), counted(len(source.uses), "column")
         lines = [f"A table of {rows} and {width}."]
+        if (matrix := source.matrix) is not None:
+            lines = [
+                f"A sparse table of {rows} and {counted(len(matrix.columns), 'column')}, with "
+                f"{counted(matrix.values.nnz, 'value')}. Rows are compared by their shares of each "
+                "column, so a row's total does not count."
+            ]
         lines += [
             f"{_USES.get(use, f'Left out as {use}')} ({len(names):,}): {few(names, most)}."
             for use, names in columns.items()
@@ -47,6 +58,34 @@ def reading(source: Any, most: int = 100) -> list[str]:
         f"A hypergraph of {counted(len(source.nodes), 'node')} and {counted(edges, 'hyperedge')}."
     ]
     return [*lines, *source.annotations.notes] if isinstance(source, Hypergraph) else lines
+
+
+def on_labels(data: Dataset) -> list[str]:
+    """Which labels are known, and any that may have been meant as "unknown"."""
+    if not data.labels:
+        return []
+    tally = Counter(data.labels.values())
+    ranked = sorted(tally, key=lambda label: (-tally[label], str(label)))
+    known = f"{len(data.labels):,} of {counted(len(data.nodes), data.noun)}"
+    lines = [f"Labels are known for {known}: {few([f'{x} ({tally[x]:,})' for x in ranked], 6)}."]
+    for label in ranked[:100]:
+        text = str(label)
+        if text in MISSING or text.casefold() in _UNKNOWN_WORDS:
+            lines.append(
+                f"{text} counts as a label; --missing {shlex.quote(text)} makes it unknown."
+            )
+    return lines
+
+
+def on_members(data: Dataset, clustering: Clustering) -> list[str]:
+    """The busiest nodes of a hypergraph's first clusters."""
+    order, lines = np.lexsort((data.sites.of_node, -data.listed.degrees)), []
+    for number, size in enumerate(clustering.sizes[:20] if clustering.n_clusters > 1 else ()):
+        nodes = [data.nodes[at] for at in order[clustering.labels[order] == number][:4]]
+        lines.append(
+            f"  {number} ({size:,}): {'; '.join(str(data.names.get(x, x)) for x in nodes)}"
+        )
+    return lines
 
 
 def on_clusters(clustering: Clustering, noun: str) -> str:

@@ -19,6 +19,7 @@ from hedgerow.metric.distances import spanning_lengths
 from hedgerow.metric.profile import Profiles
 from hedgerow.parallel import report_progress
 from hedgerow.topology.bars import Bar, Barcode
+from hedgerow.topology.matrices import checked_distances
 
 # By dimension: the most classes that are used whole, and the landmarks taken beyond that.
 DEFAULT_POINTS = {1: (3000, 1500), 2: (300, 200)}
@@ -45,9 +46,7 @@ def barcode(
     >>> barcode(Hypergraph([[1, 2], [2, 3], [1, 3], [3, 4]])).intervals(0)
     [(0, 1), (0, 2), (0, inf)]
     """
-    cutoff = _checked_options(max_dimension, cutoff)
-    if landmarks is not None:
-        check_count("landmarks", landmarks)
+    cutoff = _checked_options(max_dimension, cutoff, landmarks)
     space = as_dataset(P, tables=False).profiles()
     count = space.n_classes
     whole, fewer = DEFAULT_POINTS.get(max_dimension, (count, count))
@@ -58,43 +57,69 @@ def barcode(
         if points < count:
             chosen, radius = _greedy_landmarks(space, points)
         higher = _ripser_bars(space.class_distances(chosen), max_dimension, cutoff)[1:]
-    deaths = spanning_lengths(space.rows, len(space.features))
-    components = [(0, d) for d in deaths if cutoff is None or d <= cutoff]
-    endless = [(0, math.inf)] * (count - len(components))
+    components = _components(spanning_lengths(space.rows, len(space.features)), cutoff, count > 0)
     ids = tuple(map(space.representatives.__getitem__, chosen)) if radius else None
-    return Barcode(((*components, *endless), *higher), count, cutoff, ids, 2 * radius)
+    return Barcode((components, *higher), count, cutoff, ids, 2 * radius)
 
 
 def barcode_of_distances(
-    distances: Any, max_dimension: int = 1, cutoff: float | None = None
+    distances: Any,
+    max_dimension: int = 1,
+    cutoff: float | None = None,
+    landmarks: int | None = None,
 ) -> Barcode:
-    """The barcode of a square matrix of distances, which may be integers of any size."""
-    cutoff = _checked_options(max_dimension, cutoff)
-    # From lists, NumPy would turn integers just past int64 into floats.
-    matrix = distances if isinstance(distances, np.ndarray) else np.array(distances, object)
-    try:
-        valid = (
-            matrix.ndim == 2
-            and np.array_equal(matrix, matrix.T)
-            and ((matrix >= 0) & (matrix < math.inf)).all()
-            and not matrix.diagonal().any()
-        )
-    except TypeError:
-        valid = False
-    if not valid:
-        raise InputError(
-            "distances must be a symmetric matrix of finite numbers, none negative, with zeros "
-            "on its diagonal"
-        )
+    """The barcode of a square matrix of distances, which may be integers of any size.
+
+    An infinite distance never joins its two points. With more distinct points than `landmarks`,
+    dimensions above 0 run on so many; the error bound then holds if the matrix is a metric.
+    """
+    cutoff = _checked_options(max_dimension, cutoff, landmarks)
+    matrix, names = checked_distances(distances)
     # Only a point whose whole row repeats another's can go: the matrix may not be a metric.
     first = (matrix == 0).argmax(axis=1) if len(matrix) else []
     kept = [at for at, to in enumerate(first) if to == at or (matrix[at] != matrix[to]).any()]
-    _check_size(len(kept), max_dimension, cutoff is None)
-    bars = _ripser_bars(matrix[np.ix_(kept, kept)], max_dimension, cutoff)
-    return Barcode(tuple(bars), len(bars[0]), cutoff)
+    matrix, points = matrix[np.ix_(kept, kept)], min(len(kept), landmarks or len(kept))
+    chosen, radius, higher = np.arange(len(kept)), 0, []
+    if max_dimension > 0:
+        _check_size(points, max_dimension, cutoff is None)
+        if points < len(kept):
+            chosen, radius = _farthest_first(matrix, points)
+        higher = _ripser_bars(matrix[np.ix_(chosen, chosen)], max_dimension, cutoff)[1:]
+    components = _components([d for d in _joins(matrix) if d > 0], cutoff, bool(kept))
+    ids = tuple(names[kept[at]] for at in chosen) if points < len(kept) and higher else None
+    return Barcode((components, *higher), len(components), cutoff, ids, 2 * radius)
 
 
-def _checked_options(max_dimension: int, cutoff: float | None) -> float | None:
+def _components(deaths: list[Any], cutoff: float | None, any_point: bool) -> tuple[Bar, ...]:
+    ends = sorted(d if cutoff is None or d <= cutoff else math.inf for d in deaths)
+    return tuple((0, end) for end in [*ends, *[math.inf] * any_point])
+
+
+def _joins(matrix: np.ndarray) -> list[Any]:
+    """The lengths in a least spanning tree, by Prim's method: SciPy's takes floats only."""
+    left, gaps, lengths = np.arange(1, len(matrix)), matrix[0, 1:] if len(matrix) else matrix, []
+    while len(left):
+        at = gaps.argmin()
+        lengths.append(plain(gaps[at]))
+        point, left, gaps = left[at], np.delete(left, at), np.delete(gaps, at)
+        gaps = np.minimum(gaps, matrix[point, left])
+    return lengths
+
+
+def _farthest_first(matrix: np.ndarray, count: int) -> tuple[np.ndarray, Any]:
+    chosen = [int(matrix.max(axis=1).argmax())]
+    gaps = matrix[chosen[0]]
+    while len(chosen) < count and gaps.any():
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, matrix[chosen[-1]])
+    return np.array(chosen), plain(gaps.max())
+
+
+def _checked_options(
+    max_dimension: int, cutoff: float | None, landmarks: int | None
+) -> float | None:
+    if landmarks is not None:
+        check_count("landmarks", landmarks)
     check_count("the dimension", max_dimension, 0, MAX_DIMENSION)
     if cutoff is not None and not (isinstance(cutoff, Real) and cutoff >= 0):
         raise InputError(f"the cut-off must be a number of at least 0, not {cutoff!r}")
@@ -154,6 +179,7 @@ def _ripser_bars(matrix: np.ndarray, dimension: int, cutoff: float | None) -> li
     ranks += ranks.T
     # Once one point reaches all the others the complex is a cone, and nothing more happens.
     last = int(ranks.max(axis=1).min())
+    last = min(last, len(values) - 1 - (values[-1] == math.inf))
     if cutoff is not None:
         last = min(last, bisect_right(values, cutoff, key=plain) - 1)
         degrees = ((ranks <= last).sum(axis=1) - 1).tolist()

@@ -173,7 +173,8 @@ def _places(tamed: np.ndarray, encoder: Encoder, weights: np.ndarray) -> tuple[V
             spread[:, at] += step * (random.random(len(tamed)) - 0.5)
     coordinates = encoder.open(spread)
     columns = coordinates.shape[1]
-    view = View.fit(coordinates, weights, AXES if columns > AXES else None).leading(AXES)
+    reduced = columns > AXES and not encoder.are_axes
+    view = View.fit(coordinates, weights, AXES if reduced else None).leading(AXES)
     places = view(coordinates)
     # A mean in every missing cell would pile up as a peak, so each takes a neighbour's value.
     for at in np.flatnonzero(np.isnan(places).any(axis=0)):

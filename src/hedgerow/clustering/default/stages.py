@@ -60,9 +60,11 @@ def grow(sample: Sample, recipe: Recipe, seed: int, data: Dataset | None = None)
     """The tree. If this is the sample of `data`, what that has derived is used."""
     points, data = sample.points, data if data and sample is data.sample else None
     with serial_libraries():
-        encoder = data.encoder if data else Encoder.fit(sample.raw, points.categorical)
+        encoder = data.encoder if data else sample.encoder()
         tamed = encoder.tamed(sample.raw)
-        relations = find_relations(tamed[sample.as_rows()], encoder)
+        relations = Relations(True, np.ones(tamed.shape[1]))
+        if not points.are_axes:
+            relations = find_relations(tamed[sample.as_rows()], encoder)
         if not (kept := relations.weights > 0).all():
             values = np.ascontiguousarray(points.values[:, kept])
             points = replace(points, values=values, columns=points.columns[kept])
@@ -99,9 +101,10 @@ def _rows(
             coordinates[:, :numeric]
         )
     categories = (2 * tamed[:, encoder.slots[:, 0]] == encoder.slots[:, 1]) * view.weights[numeric:]
+    near_axes = axes if encoder.are_axes else len(view.leading(NEAR_AXES).variances)
     near = [
         neighbours.points[:, : depth(recipe)],
-        neighbours_among(places[:, : len(view.leading(NEAR_AXES).variances)], depth(recipe))[0],
+        neighbours_among(places[:, :near_axes], depth(recipe))[0],
     ]
     # Hyperedges of three sizes weigh the same, so what holds at every scale adds up.
     sizes = [

@@ -89,6 +89,14 @@ def is_separated(grown: Grown, labels: np.ndarray) -> bool:
     return True
 
 
+def have_valleys(places: np.ndarray, labels: np.ndarray, close: np.ndarray) -> bool:
+    """Whether these places thin out between each cluster and the one that it touches most."""
+    links = (links_between(close, labels) + 1) * (1 - np.eye(labels.max() + 1))
+    pairs = ((labels == one, labels == other) for one, other in enumerate(links.argmax(axis=1)))
+    found = (valley(places[one], places[other]) for one, other in pairs if one.sum() > FEW_POINTS)
+    return all(share <= THIN for _, share in found)
+
+
 def _are_heaps(counts: np.ndarray) -> bool:
     """A few rows, each with many copies, are the clusters."""
     return bool(len(counts) < FEW_POINTS and counts.min() > 2)

@@ -1,5 +1,6 @@
 """To and from bipartite graphs of NetworkX."""
 
+import warnings
 from collections.abc import Hashable, Iterable
 from copy import deepcopy
 from typing import Any
@@ -16,22 +17,35 @@ from hedgerow.io.hypergraphs.documents import (
 )
 from hedgerow.io.hypergraphs.writing import edge_ids_of, warn_lost, warn_of_loss
 
+_OURS = "_from_hedgerow"
 
-def from_networkx(graph: Any, edges: Iterable[Hashable] | None = None) -> Hypergraph:
+
+def from_networkx(graph: Any, edges: Iterable[Hashable] | int | None = None) -> Hypergraph:
     """From a bipartite NetworkX graph.
 
     Args:
         graph: In a directed one, arcs run from tails to a hyperedge and from it to heads.
-        edges: The vertices that are hyperedges. By default those whose attribute `bipartite` is 1.
+        edges: The vertices that are hyperedges, or the value of their attribute `bipartite`. By
+            default 1, as `to_networkx` and XGI have it. HyperNetX has 0, and nothing in a graph
+            says so, so the default warns unless the graph is from `to_networkx`.
     """
-    if edges is None:
+    if edges is None or isinstance(edges, int):
         for vertex, side in graph.nodes(data="bipartite"):
             if side not in (0, 1):
                 raise InputError(
                     f"vertex {vertex!r} has no attribute 'bipartite' of 0 (node) or 1 (hyperedge); "
                     "set it, or list the hyperedges in `edges`"
                 )
-        edges = (vertex for vertex, side in graph.nodes(data="bipartite") if side == 1)
+        wanted = 1 if edges is None else edges
+        found = [vertex for vertex, side in graph.nodes(data="bipartite") if side == wanted]
+        if edges is None and found and not getattr(graph, _OURS, False):
+            warnings.warn(
+                f"the vertices with bipartite=1, such as {plain(found[0])!r}, were taken as the "
+                "hyperedges. For HyperNetX's graphs that gives the dual: pass edges=0 for those, "
+                "or edges=1 to confirm",
+                stacklevel=2,
+            )
+        edges = found
     chosen = set(edges)
     for vertex in chosen - set(graph):
         raise InputError(f"the graph has no vertex {vertex!r}")
@@ -70,6 +84,7 @@ def to_networkx(H: Hypergraph) -> Any:
     holds = [part for part in ATTRIBUTES if directed or part != "directions"]
     warn_of_loss(H, "NetworkX", [*holds, *LONERS, *DETAILS, "metadata"])
     graph = networkx.DiGraph() if directed else networkx.Graph()
+    setattr(graph, _OURS, True)
     graph.graph.update(deepcopy(dict(H.annotations.metadata)))
     graph.add_nodes_from((x["node"], flat(x) | {"bipartite": 0}) for x in node_records(H))
     graph.add_nodes_from((x["edge"], flat(x) | {"bipartite": 1}) for x in edge_records(H, edges))

@@ -67,6 +67,8 @@ def to_xgi(H: Hypergraph) -> Any:
         sides[record["edge"]][directed and record["direction"] == "head"].append(record["node"])
     for edge, (tail, head) in sides.items():
         graph.add_edge((tail, head) if directed else tail, idx=edge)
+    if 0 in sides:  # XGI moves its counter past every id but this one, and would overwrite it.
+        xgi.utils.update_uid_counter(graph, 0)
     graph.set_node_attributes({each["node"]: each.get("attrs", {}) for each in node_records(H)})
     graph.set_edge_attributes({each["edge"]: each.get("attrs", {}) for each in edge_records(H)})
     return graph

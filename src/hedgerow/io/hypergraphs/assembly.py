@@ -1,11 +1,16 @@
 """What the readers of hypergraphs share: from lists of incidences to a Hypergraph."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from hedgerow.columns.cells import typed_ids, unescaped
 from hedgerow.core.hypergraph import Annotations, Hypergraph, Incidences
 from hedgerow.core.words import counted
 from hedgerow.errors import InputError, LimitError
@@ -16,9 +21,21 @@ MAX_IMPLIED_NODES = 10_000_000
 
 def number(listed: Iterable[Hashable], used: Sequence[Hashable]) -> tuple[list[Any], np.ndarray]:
     """The distinct ids, the listed ones first, and the position among them of each used one."""
-    ids = list(dict.fromkeys(listed) | dict.fromkeys(used))
-    positions = dict(zip(ids, range(len(ids)), strict=True))
-    return ids, np.fromiter(map(positions.__getitem__, used), np.int64, len(used))
+    every = [*listed, *used]
+    if set(map(type, every)) == {int}:
+        with suppress(OverflowError):  # A table of machine integers stays in the cache for longer.
+            codes, ids = pd.factorize(np.array(every, np.int64))
+            return ids.tolist(), codes[len(every) - len(used) :]
+    positions: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    codes = np.fromiter(map(positions.__getitem__, every), np.int64, len(every))
+    return list(positions), codes[len(every) - len(used) :]
+
+
+def numbered_words(words: Sequence[str]) -> tuple[list[Any], np.ndarray]:
+    """The same for the cells of a text file, whose ids are integers if all of them are."""
+    spellings, of_word = number((), words)
+    ids, same = number((), typed_ids([unescaped(word) for word in spellings]))
+    return ids, same[of_word]
 
 
 def lookalikes(nodes: Sequence[Hashable]) -> tuple[str, ...]:

@@ -21,7 +21,8 @@ from hedgerow.io.hypergraphs.number_lines import parse_members, parse_numbers, s
 # The first pattern that a file's name holds gives its part.
 _PARTS = {
     "edge label names": "hyperedge-label-(?:identities|names)",
-    "edge labels": "hyperedge-labels|simplex-labels",
+    "edge labels": "hyperedge-labels",
+    "simplex labels": "simplex-labels",
     "label names": "label-names",
     "node labels": "node-labels",
     "node names": "node-names",
@@ -47,7 +48,7 @@ def read_benson(folder: Path, encoding: str | None = None) -> Hypergraph:
             if part == "node labels" and _are_labels(lines):
                 of_nodes["label"] = _labels(lines, files[part], files.get("label names"))
             else:
-                of_nodes["name"] = _names(lines)
+                of_nodes["name"] = _names(lines, members)
     highest = max(
         [int(members.max(initial=-1)) + 1, *(max(x, default=0) for x in of_nodes.values())]
     )
@@ -57,11 +58,11 @@ def read_benson(folder: Path, encoding: str | None = None) -> Hypergraph:
         f"{name} has {length:,} lines for {count:,} nodes."
         for name, length in lengths.items()
         if length < count
-    ]
+    ] + [note for source in files.values() for note in source.notes]
 
     of_edges: dict[str, dict[int, Any]] = {}
-    if "edge labels" in files:
-        source = files["edge labels"]
+    for part in filter(files.__contains__, ("simplex labels", "edge labels")):
+        source = files[part]
         lines = _one_each(_lines(source), len(sizes), source)
         of_edges["label"] = _labels(lines, source, files.get("edge label names"))
     if "times" in files:
@@ -73,7 +74,9 @@ def read_benson(folder: Path, encoding: str | None = None) -> Hypergraph:
     annotations = Annotations(
         nodes=_by_owner(of_nodes, 0), edges=_by_owner(of_edges, 1), notes=tuple(notes)
     )
-    properties = map(of_edges.get("label", {}).get, range(1, len(sizes) + 1))
+    # A simplex's label is its own name, such as a drug's or a title, and no kind that it shares.
+    kinds = of_edges["label"] if "edge labels" in files else {}
+    properties = map(kinds.get, range(1, len(sizes) + 1))
     return assemble(
         str(folder), nodes, len(sizes), edge_of_each(sizes), members, annotations, None, properties
     )
@@ -138,12 +141,14 @@ def _are_labels(lines: list[str]) -> bool:
     return all(map(_LABEL_NUMBERS.fullmatch, lines)) or 2 * len(set(lines)) <= len(lines)
 
 
-def _names(lines: list[str]) -> dict[int, str]:
-    """Names by line, or by the number that each line starts with."""
+def _names(lines: list[str], members: np.ndarray | None = None) -> dict[int, str]:
+    """Names by line, or by the number that each line starts with if those are the nodes' own."""
     pairs = [line.split(maxsplit=1) for line in lines]
     if all(len(pair) == 2 and re.fullmatch("[1-9][0-9]{0,17}", pair[0]) for pair in pairs):
         numbered = {int(number): name for number, name in pairs}
-        if len(numbered) == len(lines):
+        used = () if members is None else np.unique(members + 1).tolist()
+        sparse = len(lines) < max(used, default=0) and all(map(numbered.__contains__, used))
+        if len(numbered) == len(lines) and (max(numbered, default=0) == len(lines) or sparse):
             return numbered
     return {number: line for number, line in enumerate(lines, 1) if line}
 

@@ -41,7 +41,7 @@ def from_document(document: Mapping[str, Any], name: str) -> Hypergraph:
             f"On {counted(rivals, 'hyperedge')} attrs.weight differs from weight, which won."
         )
     annotations = Annotations(
-        edge_ids=tuple(whole(plain(edge)) for edge in edge_ids),
+        edge_ids=_plain_ids(edge_ids),
         nodes=node_attributes,
         edges=attributes,
         metadata=document.get("metadata", {}),
@@ -56,7 +56,7 @@ def from_document(document: Mapping[str, Any], name: str) -> Hypergraph:
             properties[at] = _hashable(values[PROPERTY])
     return assemble(
         name,
-        [whole(plain(node)) for node in nodes],  # To HIF, 1.0 is an integer.
+        _plain_ids(nodes),
         len(edge_ids),
         edge_of,
         node_of,
@@ -64,6 +64,11 @@ def from_document(document: Mapping[str, Any], name: str) -> Hypergraph:
         [edge_weights.get(edge, 1) for edge in edge_ids] if edge_weights else None,
         properties,
     )
+
+
+def _plain_ids(ids: list[Any]) -> tuple[Hashable, ...]:
+    """To HIF, 1.0 is an integer."""
+    return tuple(ids if set(map(type, ids)) <= {int, str} else (whole(plain(x)) for x in ids))
 
 
 def _merged(records: Any, key: str) -> dict[Hashable, Record]:

@@ -6,15 +6,21 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.columns.cells import Cells, Place, typed_ids
-from hedgerow.columns.frames import as_frame
+from hedgerow.columns.cells import typed_ids
 from hedgerow.columns.grid import Grid
-from hedgerow.columns.typed import typed_frame
 from hedgerow.core.hypergraph import Annotations, Hypergraph
-from hedgerow.core.ids import whole
-from hedgerow.core.names import find_name, folded
+from hedgerow.core.names import folded
+from hedgerow.core.words import counted, few
 from hedgerow.errors import InputError
 from hedgerow.io.hypergraphs.assembly import assemble, incidence_details, lookalikes
+from hedgerow.io.hypergraphs.attributes import (
+    by_owner,
+    described,
+    numbered,
+    read_weights,
+    values_of,
+    with_types,
+)
 from hedgerow.io.hypergraphs.writing import (
     TYPES_OF_IDS,
     edge_ids_of,
@@ -48,50 +54,19 @@ def id_columns(names: Sequence[Hashable], owner: str) -> tuple[int, int]:
     return found[0], found[1]
 
 
-def from_pandas(
-    frame: Any,
-    *,
-    edge: Hashable | None = None,
-    node: Hashable | None = None,
-    weight: Hashable | None = None,
-    property: Hashable | None = None,
-) -> Hypergraph:
-    """A hypergraph from a pandas or Polars frame with a row for each (hyperedge, node) pair.
-
-    The arguments name columns; by default those called `edge`, `node` (or else the first two),
-    `weight` and `property` are used. A row without a node is an empty hyperedge, and one without
-    a hyperedge an isolated node. Other columns become attributes.
-
-    >>> from_pandas(pd.DataFrame({"edge": ["a", "a", "b"], "node": [1, 2, 2]})).edges
-    [(1, 2), (2,)]
-    """
-    frame = as_frame(frame)
-    wanted = {"edge": edge, "node": node, "weight": weight, "property": property}
-    chosen = {
-        part: find_name(frame.columns, name, "column", "the table")
-        for part, name in wanted.items()
-        if name is not None
-    }
-    return read_incidences(Grid(frame, Place()), chosen)
-
-
 def read_incidences(grid: Grid, chosen: dict[str, int] | None = None) -> Hypergraph:
     """The hypergraph in a table of incidences."""
     frame, place, chosen = grid.frame, grid.place, chosen or {}
     names = [None if at in chosen.values() else name for at, name in enumerate(frame.columns)]
     for part, at in chosen.items():
-        names = [None if name == part else name for name in names]
+        names = [None if part in known_columns([name]) else name for name in names]
         names[at] = part
     parts = known_columns(names)
     parts["edge"], parts["node"] = id_columns(names, place.name)
-    if not grid.typed:
-        forms = dict.fromkeys(range(len(names)), "lenient")
-        forms |= {parts[part]: "ids" for part in ("edge", "node", "property") if part in parts}
-        weighing = [parts.get("weight"), parts.get("incidence_weight")]
-        frame = typed_frame(grid, {at: form for at, form in forms.items() if at not in weighing})
+    frame, notes = with_types(grid, parts), list(grid.notes)
     columns = {part: frame.iloc[:, at] for part, at in parts.items()}
-    edge_ids, edge_of = _numbered(columns["edge"])
-    nodes, node_of = _numbered(columns["node"])
+    edge_ids, edge_of = numbered(columns["edge"])
+    nodes, node_of = numbered(columns["node"])
     paired = (edge_of >= 0) & (node_of >= 0)
     count = int(paired.sum())
     rest = [frame.iloc[:, at] for at in range(frame.shape[1]) if at not in parts.values()]
@@ -100,35 +75,46 @@ def read_incidences(grid: Grid, chosen: dict[str, int] | None = None) -> Hypergr
     directions: list[Any] = [None] * count
     own_weights: list[Any] = [None] * count
     if "incidence_weight" in columns:
-        own_weights = _values(_numbers(columns["incidence_weight"], place)[paired])
+        own_weights = values_of(read_weights(columns["incidence_weight"], place)[paired])
     if "weight" in columns:
-        column = _numbers(columns["weight"], place)
-        shared, clash = _by_edge(column, edge_of, len(edge_ids))
+        column = read_weights(columns["weight"], place)
+        shared, clash = by_owner(column, edge_of, len(edge_ids))
         if clash is None:
             weights = [1 if value is None else value for value in shared]
         elif "incidence_weight" in columns:
             rest.append(column)
         else:
-            own_weights = _values(column[paired])
+            own_weights = values_of(column[paired])
     if "property" in columns:
-        properties, clash = _by_edge(columns["property"], edge_of, len(edge_ids))
+        properties, clash = by_owner(columns["property"], edge_of, len(edge_ids))
         if clash is not None:
             raise InputError(
                 f"{place.cell(clash, columns['property'].name)}: "
                 f"hyperedge {edge_ids[edge_of[clash]]!r} has another property in an earlier row"
             )
     if "direction" in columns:
-        words = [value and folded(value) for value in _values(columns["direction"][paired])]
+        words = [value and folded(value) for value in values_of(columns["direction"][paired])]
         if set(words) <= {"head", "tail", None}:
             directions = words
         else:
             rest.append(columns["direction"])
-    of_edges, of_pairs = _attributes(rest, edge_of, len(edge_ids), paired)
+    owners = {"hyperedges": (edge_of, len(edge_ids)), "nodes": (node_of, len(nodes))}
+    found = _attributes(rest, owners, paired)
+    of_pairs = list(map(described(found["incidences"]).get, range(count)))
+    notes += [f"Attributes of the {x}: {few(list(found[x]), 20)}." for x in found if found[x]]
+    for part, codes in (("edge", edge_of), ("node", node_of)):
+        if part in chosen and (blank := int((codes < 0).sum())):
+            notes.append(
+                f"{counted(blank, 'row')} without {columns[part].name} put no node in a hyperedge."
+            )
+    if chosen and weights is not None and "weight" not in chosen:
+        notes.append(f"Column {columns['weight'].name!r} gives the hyperedges' weights.")
     edge_of, node_of = edge_of[paired], node_of[paired]
     annotations = Annotations(
         edge_ids=tuple(edge_ids),
-        edges=of_edges,
-        notes=grid.notes + lookalikes(nodes),
+        nodes={nodes[at]: values for at, values in described(found["nodes"]).items()},
+        edges=described(found["hyperedges"]),
+        notes=(*notes, *lookalikes(nodes)),
         network_type="directed" if any(directions) else "undirected",
         incidences=incidence_details(edge_of, node_of, directions, own_weights, of_pairs),
     )
@@ -137,51 +123,19 @@ def read_incidences(grid: Grid, chosen: dict[str, int] | None = None) -> Hypergr
     )
 
 
-def _numbered(column: pd.Series) -> tuple[list[Any], np.ndarray]:
-    codes, ids = pd.factorize(column)
-    return [whole(value) for value in ids.tolist()], codes
-
-
-def _values(column: pd.Series) -> list[Any]:
-    ids, codes = _numbered(column)
-    return list(map([*ids, None].__getitem__, codes.tolist()))
-
-
-def _numbers(column: pd.Series, place: Place) -> pd.Series:
-    numbers = pd.to_numeric(column, errors="coerce").astype(float)
-    for row in np.flatnonzero(column.notna() & ~np.isfinite(numbers)):
-        cells = Cells(column, place)
-        cells.refuse(cells.codes[row], "is not a finite number, as a weight must be")
-    return numbers
-
-
-def _by_edge(column: pd.Series, edge_of: np.ndarray, count: int) -> tuple[list[Any], int | None]:
-    """Each hyperedge's first value in a column, and the first row that disagrees, if any."""
-    values, codes = _numbered(column)
-    rows = np.flatnonzero((codes >= 0) & (edge_of >= 0))
-    edges, firsts = np.unique(edge_of[rows], return_index=True)
-    chosen = np.full(count, -1)
-    chosen[edges] = codes[rows[firsts]]
-    clashes = rows[chosen[edge_of[rows]] != codes[rows]]
-    shared = list(map([*values, None].__getitem__, chosen.tolist()))
-    return shared, int(clashes[0]) if len(clashes) else None
-
-
 def _attributes(
-    columns: list[pd.Series], edge_of: np.ndarray, count: int, paired: np.ndarray
-) -> tuple[dict[int, Any], list[Any]]:
-    """A column describes hyperedges if it is the same all through each, or else incidences."""
-    of_edges: dict[int, Any] = {}
-    of_pairs: dict[int, Any] = {}
+    columns: list[pd.Series], owners: dict[str, tuple[np.ndarray, int]], paired: np.ndarray
+) -> dict[str, dict[str, list[Any]]]:
+    """A column describes hyperedges or nodes if it is the same all through each, or else pairs."""
+    found: dict[str, dict[str, list[Any]]] = {"hyperedges": {}, "nodes": {}, "incidences": {}}
     for column in columns:
-        shared, clash = _by_edge(column, edge_of, count)
-        values, owners = (
-            (shared, of_edges) if clash is None else (_values(column[paired]), of_pairs)
-        )
-        for at, value in enumerate(values):
-            if value is not None:
-                owners.setdefault(at, {})[str(column.name)] = value
-    return of_edges, list(map(of_pairs.get, range(int(paired.sum()))))
+        fits = {kind: by_owner(column, *numbers) for kind, numbers in owners.items()}
+        fitting = {kind: values for kind, (values, clash) in fits.items() if clash is None}
+        if len(fitting) > 1 and len(set(fitting["nodes"])) < 2:
+            del fitting["nodes"]
+        for kind, values in (fitting or {"incidences": values_of(column[paired])}).items():
+            found[kind][str(column.name)] = values
+    return found
 
 
 def _columns(H: Hypergraph, nodes: Sequence[Any], edges: Sequence[Any]) -> dict[str, list[Any]]:

@@ -33,8 +33,10 @@ def write_csv(frame: pd.DataFrame, path: PathLike | None = None) -> None:
 def write_beside(grid: Grid, results: pd.DataFrame, path: PathLike | None = None) -> None:
     """Write a table's cells as they were typed, and then a row of results for each of its rows.
 
-    A table with semicolons keeps them, and so do the results keep to its decimal commas.
+    A table with semicolons keeps them, and so do the results keep to its decimal commas. A
+    sparse table gives its ids and annotations only.
     """
+    grid = grid.settled().showing_index()
     names = grid.frame.columns.tolist()
     taken = set(map(folded, names))
     added = [f"hedgerow_{name}" if name in taken else name for name in results.columns]

@@ -15,23 +15,25 @@ from hedgerow.columns.grid import Grid
 from hedgerow.columns.numbers import is_number
 from hedgerow.core.words import counted
 from hedgerow.errors import InputError
-from hedgerow.io.tables.layout import TOTALS_NOTE, Layout, find_layout, is_totals_row, used_width
+from hedgerow.io.tables.layout import Layout, find_layout, is_called_total, used_width
 from hedgerow.io.tables.options import Options
-from hedgerow.io.tables.records import SPACES, Records
-from hedgerow.parallel import thread_count
+from hedgerow.io.tables.records import Records
+from hedgerow.io.tables.separators import SPACES
+from hedgerow.io.tables.totals import without_totals
+from hedgerow.parallel import map_blocks, thread_count
 
 
 def read_delimited(records: Records, options: Options) -> Grid:
     """Read a delimited text as a table."""
-    layout, notes = _layout(records, options), list[str]()
+    layout, notes = _layout(records, options), list(records.notes)
     body = _regular(records, layout)
+    regular = body is not None
     if body is None:
         body = _parse(_made_regular(records, layout, notes), ",", len(layout.names))
     if (blank := _blank_rows(body)) is not None:
         body = body.filter(pc.invert(blank))
-    last = [(column[-1].as_py() or "").strip() for column in body.columns] if len(body) > 2 else []
-    if is_totals_row(last) and not pc.any(pc.equal(body[0][:-1], last[0])).as_py():
-        body, notes = body[:-1], [*notes, TOTALS_NOTE]
+    if bare := records.count_bare() if blank is not None or not regular else 0:
+        notes.append(f"Skipped {counted(bare, 'row')} of bare separators.")
     # A separator at the end of each line makes no column.
     width = len(layout.names)
     while width > 1 and layout.is_nameless(width - 1) and body[width - 1].null_count == len(body):
@@ -39,7 +41,8 @@ def read_delimited(records: Records, options: Options) -> Grid:
     frame = body.select(range(width)).to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"))
     frame.columns = pd.Index(layout.names[:width])
     place = Place(records.name, lambda row: f"line {records.line_of(layout.start + row)}")
-    return Grid(frame, place, (*layout.notes, *notes), False, records.separator, layout.header)
+    grid = Grid(frame, place, (*layout.notes, *notes), False, records.separator, layout.header)
+    return without_totals(grid)
 
 
 def _parse(data: Any, separator: str, width: int, quoted: bool = True) -> pa.Table:
@@ -78,8 +81,14 @@ def _regular(records: Records, layout: Layout) -> pa.Table | None:
     )
     spare = any(column.null_count < len(body) for column in body.columns[width:])
     aligned = separator == SPACES and (b"\t" in data or any(x.null_count for x in body.columns))
-    padded = quoted and any(pc.any(pc.starts_with(x, ' "')).as_py() for x in body.columns)
+    padded = quoted and any(map_blocks(_has_padded_quote, [(x,) for x in body.columns]))
     return None if unclosed or spare or aligned or padded else body
+
+
+def _has_padded_quote(column: Any) -> bool:
+    # Looking through a column's bytes at once is quicker than looking at the start of each cell.
+    quoted = any(b'"' in bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
+    return quoted and pc.any(pc.starts_with(column, ' "')).as_py()
 
 
 def _made_regular(records: Records, layout: Layout, notes: list[str]) -> bytes:
@@ -99,7 +108,7 @@ def _made_regular(records: Records, layout: Layout, notes: list[str]) -> bytes:
         if len(row) < named:
             short.append(line)
         writer.writerow(row[:width] + [""] * (width - len(row)))
-    if short[-1:] == [line] and is_totals_row(row):
+    if short[-1:] == [line] and is_called_total(row):
         short.pop()
     if short == [line] and not records.data.endswith(b"\n"):
         raise InputError(

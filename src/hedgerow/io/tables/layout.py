@@ -15,7 +15,6 @@ from hedgerow.errors import InputError
 from hedgerow.io.tables.options import Options
 
 MAX_TITLE_ROWS = 50
-TOTALS_NOTE = "Skipped the row of totals below the table."
 
 Row = Sequence[str]
 
@@ -79,12 +78,13 @@ def _starts_with_units(rows: Sequence[Row]) -> bool:
     columns = [(top, _holds_values(cells)) for top, cells in _columns(rows[0], rows[1:])]
     units = [top for top, numeric in columns if numeric and (top == "-" or top not in MISSING)]
     rest = {top for top, numeric in columns if not numeric}
-    return len(units) > 1 and not any(map(_is_value, units)) and rest <= {"", "-"}
+    worded = len(units) > 1 and set(units) != {"-"}  # Dashes alone are missing values.
+    return worded and not any(map(_is_value, units)) and rest <= {"", "-"}
 
 
-def is_totals_row(row: Row) -> bool:
+def is_called_total(row: Row) -> bool:
     """Whether a last row says that it sums the others: `Total`, then nothing but numbers."""
-    first, *rest = [cell for cell in row if cell] or [""]
+    first, *rest = [cell for cell in row if cell not in MISSING] or [""]
     return bool(rest) and folded(first).rstrip(":") in _TOTALS and all(map(is_number, rest))
 
 

@@ -14,4 +14,5 @@ class Options:
     encoding: str | None = None
     header: bool | None = None
     date_order: str | None = None
+    transpose: bool | None = None
     expected: Sequence[Hashable] = ()

@@ -4,22 +4,17 @@ import csv
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice, product
+from itertools import chain, islice
 
-from hedgerow.core.names import folded
 from hedgerow.errors import InputError
 from hedgerow.io.files import Source, lines_of
-
-SEPARATORS = (",", ";", "\t", "|")
-SPACES = " "
+from hedgerow.io.tables.separators import SPACES, find_separator
 
 _END = "\0"  # No line holds one.
-_BY_NAME = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
+_BY_NAME = {"\\t": "\t", "tab": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 _HINT = re.compile(rb'"?sep=(.)"?\n')  # Excel's way to name the separator in a first line.
 _FENCED = re.compile(rb"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
-_QUOTED = re.compile(r'(?<![^\n,;\t| ])"(?:[^"]++|"")*+"')
-_SPACED_NUMBERS = re.compile(r"(?=.*\d \d)[\d\s]*", re.DOTALL)
-_LEADING_COMMENTS = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n)*")
+_LOOSE_QUOTE = re.compile(rb'"(?<![^\t\n]")(?!(?:[^"\t\n]|"")*+" *(?:[\t\n]|\Z))[^\t\n]*')
 
 
 class Records:
@@ -34,40 +29,34 @@ class Records:
             self.data = fenced[1]
         if hint := _HINT.match(self.data):
             separator, self.data = separator or hint[1].decode(), self.data[hint.end() - 1 :]
-        self.separator = (
-            _BY_NAME.get(separator, separator)
-            if separator
-            else self._known(expected) or self._sniffed(source.suffix)
-        )
+        self.notes: tuple[str, ...] = ()
+        if not separator:
+            separator = find_separator(self.data, source.suffix, expected)
+            if separator != ("\t" if source.suffix == ".tsv" else ","):
+                names = {mark: name for name, mark in _BY_NAME.items()}
+                self.notes = (f"Cells were split at each {names.get(separator, separator)}.",)
+        self.separator = _BY_NAME.get(separator, separator)
         if len(self.separator.encode()) != 1 or self.separator in '"\r\n':
             raise InputError(f"the separator must be one ASCII character or tab, not {separator!r}")
+        if self.separator == "\t" and b'"' in self.data:
+            self._keep_loose_quotes()
 
-    def _known(self, expected: Sequence[Hashable]) -> str | None:
-        """The separator between the names that the header is known to hold."""
-        names = set(map(folded, expected))
-        for line, mark in product(islice(lines_of(self.data), 60 * bool(names)), SEPARATORS):
-            cells = {folded(cell).strip('"') for cell in line.split(mark)}
-            if mark in line and 2 * len(names & cells) > len(names):
-                return mark
-        return None
+    def _keep_loose_quotes(self) -> None:
+        """Most programs write tabs without quoting, so `"big` may be just what a cell holds. It is,
+        if every line from there on is a whole row."""
+        if loose := _LOOSE_QUOTE.search(self.data):
+            lines = self.data[self.data.rfind(b"\n", 0, loose.start()) + 1 :].split(b"\n")
+            before = self.data[: loose.start()].split(b"\n")[-2:-1]
+            if len({line.count(b"\t") for line in (*before, *lines) if line.strip()}) == 1:
+                self.data = _LOOSE_QUOTE.sub(
+                    lambda x: b'"%b"' % x[0].replace(b'"', b'""'), self.data
+                )
+                self.notes += ("Quotation marks that enclose no whole cell were kept as text.",)
 
-    def _sniffed(self, suffix: str) -> str:
-        import clevercsv
-
-        comments = _LEADING_COMMENTS.match(self.data)
-        body = lines_of(self.data, comments.end() if comments else 0)
-        # What is in quotes says nothing, and a wide table's long lines would only cost time.
-        text = _QUOTED.sub("x", "".join(islice(filter(str.strip, body), 60)))
-        lines = [line.strip(" ")[:2000] for line in text.rstrip("\n").split("\n")]
-        sample = "\n".join(lines[:12] if sum(map(len, lines)) > 24_000 else lines)
-        if not any(mark in sample for mark in SEPARATORS):
-            enough = all if suffix in (".csv", ".tsv") else any
-            return SPACES if enough(" " in line for line in lines) else ","
-        if _SPACED_NUMBERS.fullmatch(sample):
-            return SPACES
-        dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS)
-        # Where the sniffer sees a tie, as in a ragged list, the commonest separator is the one.
-        return str((dialect and dialect.delimiter) or max(SEPARATORS, key=sample.count))
+    def count_bare(self) -> int:
+        """The lines that hold separators and nothing else, as a spreadsheet saves a blank row."""
+        mark = re.escape(self.separator.encode())
+        return len(re.findall(rb'^[ "]*%b[ "%b]*$' % (mark, mark), self.data, re.MULTILINE))
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         lines: Iterable[str] = lines_of(self.data)

@@ -4,7 +4,10 @@ import io
 import re
 import zipfile
 import zlib
-from typing import Any
+from bisect import bisect_left
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,11 +19,13 @@ from hedgerow.core.names import find_name
 from hedgerow.core.words import listed
 from hedgerow.errors import InputError, LimitError
 from hedgerow.io.files import Source, check_unpacked_size
-from hedgerow.io.tables.layout import TOTALS_NOTE, find_layout, is_totals_row
+from hedgerow.io.tables.layout import find_layout, is_called_total
 from hedgerow.io.tables.options import Options
+from hedgerow.io.tables.totals import without_totals
 
 # The reader holds a sheet as a full rectangle, however few cells are filled.
 MAX_SHEET_CELLS = 100_000_000
+MERGED = "Each merged cell's value fills its range."
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
@@ -31,8 +36,21 @@ def is_workbook(source: Source) -> bool:
     return source.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def sheet_rows(source: Source, sheet: str | int | None) -> tuple[str, dict[int, list[Any]]]:
-    """What messages call the sheet, and by row number its rows that are not blank."""
+class Sheet(NamedTuple):
+    """What messages call a sheet; by number, its rows that are not blank; and notes on it.
+
+    Merged cells are filled downward. `across` lists (row, first column, last column) for those that
+    reach to the right, which only a table's body may fill: in a title they are one cell.
+    """
+
+    name: str
+    rows: dict[int, list[Any]]
+    across: list[tuple[int, int, int]]
+    notes: tuple[str, ...]
+
+
+def read_sheet(source: Source, sheet: str | int | None) -> Sheet:
+    """The sheet that is named, or else the only one with a table."""
     import python_calamine as calamine
 
     try:
@@ -40,7 +58,8 @@ def sheet_rows(source: Source, sheet: str | int | None) -> tuple[str, dict[int, 
             _check_size(source)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         title = _choose(book, sheet, source.name)
-        rows = _sheet(book, title).to_python(skip_empty_area=False)
+        found = book.get_sheet_by_name(title, load_merged_cells=True)
+        rows = found.to_python(skip_empty_area=False)
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
         raise InputError(
             f"{source.name} is not a workbook, or is damaged, cut off or locked: {error}"
@@ -48,7 +67,17 @@ def sheet_rows(source: Source, sheet: str | int | None) -> tuple[str, dict[int, 
     filled = {
         number: row for number, row in enumerate(rows, 1) if any(str(cell).strip() for cell in row)
     }
-    return f"{source.name}, sheet {title!r}", filled
+    across, downward = [], 0
+    for (top, left), (bottom, right) in found.merged_cell_ranges or ():
+        if top + 1 in filled and left < len(rows[top]):
+            for number in filter(
+                filled.__contains__, range(top + 1, min(bottom + 1, len(rows)) + 1)
+            ):
+                filled[number][left], downward = rows[top][left], downward + (number > top + 1)
+                across += [(number, left, right)] * (right > left)
+    notes = [f"Read the sheet {title!r}."] * (sheet is None and len(book.sheet_names) > 1)
+    notes += [MERGED] * bool(downward)
+    return Sheet(f"{source.name}, sheet {title!r}", filled, across, (*notes,))
 
 
 def as_text(row: list[Any]) -> list[str]:
@@ -58,27 +87,50 @@ def as_text(row: list[Any]) -> list[str]:
 
 def read_workbook(source: Source, options: Options) -> Grid:
     """Read one sheet as a table."""
-    name, filled = sheet_rows(source, options.sheet)
+    name, filled, across, notes = read_sheet(source, options.sheet)
     if not filled:
         raise InputError(f"{name} is empty")
     grid = np.array(list(filled.values()), object)
-    grid = grid[:, np.argmax((grid != "").any(axis=0)) :]
-    layout = find_layout([as_text(row) for row in grid[:200]], options, name)
-    body, notes = grid[layout.start :], layout.notes
-    if len(body) > 2 and is_totals_row(as_text(body[-1])):
-        body, notes = body[:-1], (*notes, TOTALS_NOTE)
-    numbers = list(filled)[layout.start :]
+    margin = np.argmax((grid != "").any(axis=0))
+    layout = find_layout([as_text(row) for row in grid[:200, margin:]], options, name)
+
+    numbers, body = list(filled)[layout.start :], grid[layout.start :]
+    for number, left, right in across:
+        at = bisect_left(numbers, number)
+        if numbers and number >= numbers[0] and not is_called_total(as_text(body[at])):
+            body[at, left : right + 1] = body[at, left]
+            notes = tuple(dict.fromkeys((*notes, MERGED)))
     place = Place(name, lambda row: f"row {numbers[row]}")
-    columns = {
-        title: pd.Series(body[:, at], dtype=object)
-        for at, title in enumerate(layout.names)
-        if not layout.is_nameless(at) or (body[:, at] != "").any()
-    }
-    return Grid(pd.DataFrame(columns), place, notes, typed=False, named=layout.header)
+    columns = zip(layout.names, body.T[margin:], strict=True)
+    frame = pd.DataFrame(
+        {x: pd.Series(_with_durations(cells), dtype=object) for x, cells in columns}
+    )
+    table = without_totals(Grid(frame, place, notes + layout.notes, False, named=layout.header))
+    kept = [
+        not layout.is_nameless(at) or (x != "").any()
+        for at, (_, x) in enumerate(table.frame.items())
+    ]
+    return replace(table, frame=table.frame.loc[:, kept])
 
 
-def _sheet(book: Any, title: str) -> Any:
-    return book.get_sheet_by_name(title, load_merged_cells=False)
+def _with_durations(cells: np.ndarray) -> Any:
+    """Under a format for times, 36 hours come as noon on 1 January 1900, the workbook's day 1."""
+    kinds = set(map(type, cells))
+    days = [cell for cell in cells if isinstance(cell, date)] if kinds & {date, datetime} else []
+    if (days and max(day.year for day in days) > 1900) or not (days or kinds >= {time, timedelta}):
+        return cells
+    if time not in kinds and max(day.month for day in days) > 2:
+        return cells
+
+    def duration(cell: Any) -> Any:
+        if isinstance(cell, time):
+            return datetime.combine(date.min, cell) - datetime.min
+        if not isinstance(cell, date):
+            return cell
+        # The workbook counts a 29 February 1900 that never was.
+        return pd.Timestamp(cell) - pd.Timestamp(1899, 12, 31 if cell.month < 3 else 30)
+
+    return list(map(duration, cells))
 
 
 def _choose(book: Any, sheet: str | int | None, name: str) -> str:
@@ -96,7 +148,7 @@ def _choose(book: Any, sheet: str | int | None, name: str) -> str:
     ]
     if len(shown) > 1:
         # An empty sheet, or a single column of remarks, is no rival to a table.
-        sheets = (_sheet(book, title) for title in shown)
+        sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in shown)
         ranks = {
             each.name: (each.height > 0) + (min(each.height, each.width) > 1) for each in sheets
         }

@@ -1,0 +1,159 @@
+"""Choose the reader for a file, by its name, its content and what the user says that it holds."""
+
+import io
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from hedgerow.columns.grid import Grid
+from hedgerow.core.checks import check_choice
+from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.errors import InputError
+from hedgerow.io.convert.matrices import from_incidence_matrix
+from hedgerow.io.files import PathLike, Source, read_source
+from hedgerow.io.hypergraphs.benson import read_benson
+from hedgerow.io.hypergraphs.edge_lists import MARK, read_edge_list, without_comments
+from hedgerow.io.hypergraphs.gmt import read_gmt
+from hedgerow.io.hypergraphs.groups import Groups
+from hedgerow.io.hypergraphs.hif import read_hif
+from hedgerow.io.hypergraphs.hmetis import read_hmetis
+from hedgerow.io.hypergraphs.incidences import read_incidences
+from hedgerow.io.hypergraphs.json_text import is_json, parse_json
+from hedgerow.io.hypergraphs.row_edges import read_pairs
+from hedgerow.io.hypergraphs.xgi_json import is_xgi_json, read_xgi_json
+from hedgerow.io.kinds import are_weighted_pairs, clear_kind, names_incidences, names_pairs
+from hedgerow.io.tables.formats import format_of, grid_of, read_grid
+from hedgerow.io.tables.layout import Row
+from hedgerow.io.tables.matrix_market import matrix_in
+from hedgerow.io.tables.options import Options
+from hedgerow.io.tables.records import Records
+from hedgerow.io.tables.workbooks import as_text, read_sheet
+
+KINDS = ("table", "edges", "incidences")
+
+
+def read_groups(
+    path: PathLike, options: Options, groups: Groups, ignore: Iterable[Hashable], missing: Any
+) -> Hypergraph:
+    """The groups in a table of any format, whose header is known to hold the columns named."""
+    named = [name for name in (groups.edge, groups.node, groups.members) if name is not None]
+    return groups.read(read_grid(path, replace(options, expected=named)), ignore, missing)
+
+
+def read_by_kind(
+    path: PathLike, kind: str | None, default: str | None, options: Options, labels: Any = None
+) -> Grid | Hypergraph:
+    """`kind` is what the user said, and `default` what a file that leaves doubt is taken for."""
+    check_choice("the kind of input", kind or "table", KINDS)
+    if path != "-" and (folder := Path(path).expanduser()).is_dir():
+        if (matrix := matrix_in(folder)) is None:
+            if kind == "table":
+                raise InputError(f"{path} is a folder, not a table")
+            return read_benson(folder, options.encoding)
+        path = matrix
+    source = read_source(path, options.encoding)
+    if (table_format := format_of(source)) is not None:
+        return _read_table(source, table_format, kind, default, options, labels)
+    if source.suffix == ".hgr" and kind != "table":
+        found = read_hmetis(source)
+    elif source.suffix == ".gmt" and kind != "table":
+        found = read_gmt(source, options.separator)
+    elif is_json(source) and (kind is None or source.suffix in (".json", ".hif")):
+        document = parse_json(source)
+        if kind == "table" or isinstance(document, list):
+            raise InputError(
+                f"{source.name} is JSON, which is read only as a hypergraph in HIF or in XGI's "
+                "format; export a table or a list of records as CSV or Parquet"
+            )
+        found = (read_xgi_json if is_xgi_json(document) else read_hif)(document, source.name)
+    else:
+        return _read_text(source, kind, default, options, labels)
+    return found.noting(*source.notes)
+
+
+def _read_text(
+    source: Source, kind: str | None, default: str | None, options: Options, labels: Any
+) -> Grid | Hypergraph:
+    # The kind shows in the first lines, so a large table is not searched for comments.
+    start = replace(source, data=b"".join(islice(io.BytesIO(source.utf8), 1000)), encoding="utf-8")
+    listing = Records(without_comments(start)[0], options.separator)
+    rows, marked = [row for _, row in listing.head], source.utf8.startswith(MARK.encode())
+    if source.suffix == ".edges" or marked:
+        kind = kind or "edges"
+    if not marked and rows and "edges" in (kind, kind or default) and are_weighted_pairs(rows):
+        grid = grid_of(without_comments(source)[0], replace(options, header=False))
+        frame = grid.frame.set_axis([*grid.frame.columns[:2], "weight"], axis=1)
+        return read_pairs(replace(grid, frame=frame).noting(*source.notes))
+    # An empty file is a fault as a table, but it is how a list of no hyperedges is written.
+    if rows or default != "edges":
+        kind = kind if marked else _kind_of(rows, kind, default, labels)
+    kind = kind or default
+    if kind is None and labels is not None and str(labels) in rows[0]:
+        kind = "table"
+    if kind is None:
+        raise InputError(
+            f"{source.name} could be a table or one hyperedge a line{_odd_line(listing)}; "
+            "say which with --as table or --as edges (for order lines, name the columns with "
+            "--edge and --node, or give --as incidences)"
+        )
+    if kind == "edges":
+        plain, notes = without_comments(source)
+        listing = Records(plain, options.separator)
+        notes = (*source.notes, *listing.notes, *notes)
+        return read_edge_list((row for _, row in listing), source.name, notes)
+    return _as_kind(source, kind, options, rows)
+
+
+def _kind_of(rows: Sequence[Row], kind: str | None, default: str | None, labels: Any) -> str | None:
+    """A header such as `source,target` makes pairs, unless the user speaks of a table's columns."""
+    found = kind or clear_kind(rows)
+    if rows and "edges" in (kind, kind or default) and names_pairs(rows[0], alone=False):
+        return "pairs" if len(set(map(len, rows))) == 1 else found
+    named = labels is not None and str(labels) in (rows or [()])[0]
+    return "table" if found == "pairs" and (default == "table" or named) else found
+
+
+def _as_kind(source: Source, kind: str | None, options: Options, rows: Sequence[Row]) -> Any:
+    if kind not in ("pairs", "incidences"):
+        return grid_of(source, options)
+    if options.header is None and (kind == "pairs" or any(map(names_incidences, rows[:51]))):
+        options = replace(options, header=True)
+    return (read_pairs if kind == "pairs" else read_incidences)(grid_of(source, options))
+
+
+def _odd_line(records: Records) -> str:
+    width = len(records.head[0][1])
+    for line, row in records.head:
+        if len(row) != width:
+            return f" (line {line} has {len(row)} cells, the first has {width})"
+    return ""
+
+
+def _read_table(
+    source: Source, found: str, kind: str | None, default: str | None, options: Options, labels: Any
+) -> Grid | Hypergraph:
+    if found == ".xlsx":
+        sheet = read_sheet(source, options.sheet)
+        head: list[Row] = [as_text(row) for row in islice(sheet.rows.values(), 200)]
+        shown = _kind_of(head, kind, default, labels)
+        if kind == shown == "edges":
+            return read_edge_list(map(as_text, sheet.rows.values()), sheet.name, sheet.notes)
+        return _as_kind(source, shown, options, head)
+    grid = grid_of(source, options)
+    if grid.matrix is not None and kind in ("edges", "incidences"):
+        values, ids = grid.matrix.values, (grid.frame.index, grid.matrix.columns)
+        if kind == "edges":
+            values, ids = values.T, ids[::-1]
+        return from_incidence_matrix(values, *ids).noting(*grid.notes)
+    shown_grid = grid.showing_index() if any(grid.frame.index.names) else grid
+    names = list(map(str, shown_grid.frame.columns))
+    if kind == "incidences" or (kind is None and names_incidences(names)):
+        return read_incidences(shown_grid)
+    if kind != "table" and _kind_of([names], kind, default, labels) == "pairs":
+        return read_pairs(shown_grid)
+    if kind == "edges":
+        rows = grid.frame.astype(object).where(grid.frame.notna(), "").to_numpy().tolist()
+        return read_edge_list(map(as_text, rows), source.name)
+    return grid

@@ -1,0 +1,70 @@
+"""The options for data as people have it, and what the summary says of it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+
+def test_lists_in_cells_with_properties(run):
+    Path("papers.csv").write_text("venue,by\nA,ann; bo\nB,bo; cy\nA,cy; di\nB,ann; bo; di\n")
+    result = run("roles papers.csv --members by --properties venue")
+    assert result.frame["node"].tolist() == ["ann", "bo", "cy", "di"] and "[A]" in result.err
+    assert "does not go with" in run("cluster papers.csv --members by --id venue").err
+
+
+@pytest.mark.parametrize("word", ["NA", "-1"])
+@pytest.mark.parametrize("labels", ["y", "labels.csv"])
+def test_the_summary_says_how_labels_were_taken(run, word, labels):
+    frame = pd.DataFrame({"x": np.arange(12) % 4 - 1.0, "y": ["yes", "no", word, word] * 3})
+    frame.to_csv("t.csv", index=False)
+    frame["y"].rename("label").rename_axis("node").to_csv("labels.csv")
+    command = f"predict t.csv --labels {labels}" + " --ignore y" * (labels != "y")
+    assert f"{word} counts as a label; --missing {word}" in run(command).err
+    result = run(f"{command} --missing {word}")
+    assert len(result.frame) == 6 and "known for 6 of 12 rows" in result.err
+    assert "Missing cells" not in result.err
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"index": False},
+        {"index": False, "header": False},
+        {"header": False},
+        {"sep": ";", "decimal": ","},
+    ],
+)
+@pytest.mark.parametrize("names", [list("abcd"), range(4)])
+def test_a_matrix_of_distances(run, options, names):
+    ring = np.array([[0, 1, np.inf, 1], [1, 0, 1, 2.5], [np.inf, 1, 0, 1], [1, 2.5, 1, 1e-16]])
+    pd.DataFrame(ring, names, names).to_csv("d.csv", **options)
+    bars = run("barcode d.csv --as distances").frame.astype(float).to_numpy().tolist()
+    assert bars == [[0, 0, 1]] * 3 + [[0, 0, np.inf], [1, 1, 2.5]]
+
+
+def test_distances_are_exact_and_a_fault_names_its_cell(run):
+    Path("d.csv").write_text(f"0,{2**70 + 1}\n{2**70 + 1},0\n")
+    assert str(2**70 + 1) in run("barcode d.csv --as distances").out
+    Path("d.csv").write_text(",a,b\na,0,1\nb,2,0\n")
+    assert "row 'b', column 'a' is 2" in run("barcode d.csv --as distances").err
+
+
+@pytest.mark.parametrize(
+    ("command", "rows", "words"),
+    [
+        ("ruspini.csv", 75, "4 clusters"),
+        ("retail.csv.gz --edge InvoiceNo --node Description", 2503, "JUMBO BAG RED RETROSPOT"),
+        ("vote.arff --labels Class", 435, "2 clusters"),
+        ("pbmc.h5ad --labels bulk_labels", 700, "CD79A in"),
+        ("matrix.mtx.gz --transpose", 1107, "sparse table"),
+        ("Mall_Customers.csv", 200, "Id (1): CustomerID"),
+        ("marketing_campaign.csv", 2240, "day first: Dt_Customer"),
+        ("Telco-Customer-Churn.csv --labels Churn", 7043, "Id (1): customerID"),
+    ],
+)
+def test_public_files_with_the_obvious_command(data, run, command, rows, words):
+    result = run(f"cluster {data}/files/{command}")
+    assert len(result.frame) == rows and words in result.err

@@ -1,0 +1,94 @@
+"""Sparse matrices in their files, and tables on their side."""
+
+import gzip
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import io as scipy_io
+from scipy import sparse
+
+import hedgerow as hr
+from hedgerow.io import load
+
+COUNTS = np.random.default_rng(0).poisson(0.1, (110, 120))
+CELLS, GENES = [f"c{at}" for at in range(110)], [f"g{at}" for at in range(120)]
+
+
+def holds_counts(table, named=False):
+    names = (table.nodes.tolist(), table.matrix.columns.tolist()) == (CELLS, GENES)
+    return np.array_equal(table.matrix.values.toarray(), COUNTS) and names == named
+
+
+@pytest.mark.parametrize("kind", ["csr", "csc", "coo"])
+def test_npz_and_matrix_market(tmp_path, kind):
+    sparse.save_npz(tmp_path / "m.npz", sparse.coo_array(COUNTS).asformat(kind))
+    scipy_io.mmwrite(tmp_path / "m.mtx", sparse.coo_array(COUNTS.T))
+    assert holds_counts(load(tmp_path / "m.npz"))
+    assert holds_counts(load(tmp_path / "m.mtx", transpose=True))
+    assert holds_counts(hr.as_table(hr.read_table(tmp_path / "m.npz")))
+    assert hr.read(tmp_path / "m.npz", kind="edges").sizes.tolist() == (COUNTS > 0).sum(1).tolist()
+    for name in ("m.npz", "m.mtx"):
+        (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-300])
+        with pytest.raises(hr.InputError, match="cut"):
+            load(tmp_path / name)
+
+
+@pytest.mark.parametrize(("prefix", "word"), [("", "features"), ("GSM1_", "genes")])
+def test_10x_gives_cells_by_genes(tmp_path, prefix, word):
+    scipy_io.mmwrite(path := tmp_path / f"{prefix}matrix.mtx", sparse.coo_array(COUNTS.T))
+    (tmp_path / f"{prefix}barcodes.tsv.gz").write_bytes(gzip.compress("\n".join(CELLS).encode()))
+    (tmp_path / f"{prefix}{word}.tsv").write_text("".join(f"E{x}\t{x}\tGene\n" for x in GENES))
+    for table in (load(path), load(tmp_path), load(path, transpose=True)):
+        assert holds_counts(table, named=True)
+    assert load(path, transpose=False).nodes.tolist() == GENES
+    (tmp_path / f"{prefix}{word}.tsv").write_text("g0\n")
+    with pytest.raises(hr.InputError, match="does not fit"):
+        load(path)
+
+
+@pytest.mark.parametrize("kind", ["csr", "csc", "dense"])
+def test_h5ad(tmp_path, kind):
+    with h5py.File(path := tmp_path / "t.h5ad", "w") as file:
+        if kind == "dense":
+            file["X"] = COUNTS
+        else:
+            matrix = sparse.coo_array(COUNTS).asformat(kind)
+            for part in ("data", "indices", "indptr"):
+                file[f"X/{part}"] = getattr(matrix, part)
+            file["X"].attrs.update({"encoding-type": f"{kind}_matrix", "shape": COUNTS.shape})
+        file["obs/name"], file["var/name"], file["obs/depth"] = CELLS, GENES, COUNTS.sum(axis=1)
+        file["obs/type/codes"], file["obs/type/categories"] = [0, 1] * 54 + [-1] * 2, ["B", "T"]
+        file["obs"].attrs.update({"_index": "name", "column-order": ["type", "depth"]})
+        file["var"].attrs.update({"_index": "name", "column-order": []})
+    for table in (load(path, labels="type"), hr.as_table(hr.read_table(path), labels="type")):
+        assert holds_counts(table, named=True) and table.uses["depth"] == "an annotation"
+        assert table.labels.dropna().tolist() == ["B", "T"] * 54
+    assert load(path, transpose=True).nodes.tolist() == GENES
+    assert load(path, ignore="G7").matrix.columns.tolist() == GENES[:7] + GENES[8:]
+
+
+def test_sparse_arff(tmp_path):
+    lines = ["@relation r", *(f"@attribute {x} real" for x in GENES), "@attribute y {a,b}", "@data"]
+    for at, row in enumerate(COUNTS):
+        cells = [f"{c} {row[c]}" for c in np.flatnonzero(row)] + ["120 b"] * (at % 2)
+        lines.append("{" + ", ".join(cells) + "}")
+    (tmp_path / "t.arff").write_text("\n".join(lines))
+    table = load(tmp_path / "t.arff", labels="y")
+    assert np.array_equal(table.matrix.values.toarray(), COUNTS)
+    assert table.labels.tolist() == ["a", "b"] * 55
+
+
+@pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}, {"sep": "\t"}])
+@pytest.mark.parametrize("labelled", [False, True])
+def test_a_table_on_its_side(tmp_path, options, labelled):
+    frame = pd.DataFrame({"x": [1.5, 2, 7], "y": [4, np.nan, 6.25], "z": [1, 1, 2.0]}, list("abc"))
+    if labelled and "decimal" not in options:
+        frame["kind"] = ["u", "v", "u"]
+    frame.T.to_csv(tmp_path / "t.csv", **options)
+    features = load(tmp_path / "t.csv", transpose=True).features
+    pd.testing.assert_frame_equal(
+        features.astype(object), frame.astype(object), check_index_type=False
+    )
+    assert hr.read_table(tmp_path / "t.csv", transpose=True)["x"].to_dict() == frame["x"].to_dict()
