@@ -24,11 +24,17 @@ def make_csv(path, rows, kind="floats"):
     frame = pd.DataFrame(table.round(6)).add_prefix("x")
     if kind == "integers":
         frame = (1000 * frame).astype(int)
-    if kind == "mixed":
+    if kind in ("mixed", "dated"):
         frame = frame.iloc[:, :17].mask(table[:, :17] > 3)
         frame["id"] = range(rows)
         frame["group"] = np.array(list("abcdefghij"))[labels]
         frame["city"] = np.array(["Paris, TX", "Oslo"])[labels % 2]
+    if kind == "dated":
+        frame["id"] = "c" + frame["id"].astype(str)
+        frame["x0"] = pd.Timestamp("2020") + pd.to_timedelta(37 * np.arange(rows), "s")
+        frame["x1"] = pd.date_range("2020", periods=1000).strftime("%d/%m/%Y")[
+            np.arange(rows) % 1000
+        ]
     frame.to_csv(path, index=False)
     return path
 
@@ -48,7 +54,7 @@ def seconds(function, *arguments):
 
 def csv():
     def rows(path):
-        for kind in ("floats", "integers", "mixed"):
+        for kind in ("floats", "integers", "mixed", "dated"):
             make_csv(path, MILLION, kind)
             peer, frame, table = (seconds(f, path) for f in (pd.read_csv, io.read_table, io.load))
             yield kind, peer, frame, frame / peer, table, table / peer

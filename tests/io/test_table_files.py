@@ -368,3 +368,11 @@ def test_compression_bombs(saved, monkeypatch, tmp_path):
 def test_missing_file(tmp_path):
     with pytest.raises(InputError, match=r"cannot read .*absent\.csv: No such file"):
         load(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_line_ends_in_cells_of_a_long_file(tmp_path, shift):
+    """Each half of a cell would pass for a row, wherever the blocks are cut."""
+    (tmp_path / "t.csv").write_text("x,note\n" + "1.5,a\n" * shift + '2.5,"b\n3.5,c"\n' * 200_000)
+    frame = read_table(tmp_path / "t.csv")[shift:]
+    assert len(frame) == 200_000 and set(frame["note"]) == {"b\n3.5,c"}

@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
-from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -15,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hedgerow.core.ids import plain, whole
+from hedgerow.core.once import once
 from hedgerow.errors import InputError
 
 # Missing in any column.
@@ -90,7 +90,7 @@ class Cells:
     def codes(self) -> np.ndarray:
         return self._distinct[1]
 
-    @cached_property
+    @once
     def _distinct(self) -> tuple[list[Any], np.ndarray]:
         column, clean = self.column, unescaped if self.separator else str.strip
         try:
@@ -110,14 +110,14 @@ class Cells:
             values.append("")
         return values, codes
 
-    @cached_property
+    @once
     def present(self) -> np.ndarray:
         """Which values would not be missing among numbers."""
         return ~np.fromiter(map(MISSING.__contains__, self.values), bool, len(self.values))
 
     def mostly(self, test: Callable[[Any], Any]) -> bool:
         """Whether at least half of the cells that are not missing pass a test."""
-        rows = self.codes[self.present[self.codes]]
+        rows = self.codes if self.present.all() else self.codes[self.present[self.codes]]
         # A look at a few rows spares a column of a million names a million tests.
         for codes, share in ((rows[:: len(rows) // 200 + 1], 0.1), (rows, 0.5)):
             counts = np.bincount(codes)
@@ -126,8 +126,13 @@ class Cells:
                 return False
         return len(rows) > 0
 
+    @once
     def text(self) -> Any:
         """The column as text, NaN where blank."""
+        if self.is_text and _is_plain_text(text := pa.array(self.column.array)):
+            text = pc.ascii_trim_whitespace(text)
+            found = pc.if_else(pc.equal(text, ""), None, text).to_pandas()
+            return (found.where(found.notna(), np.nan) if found.hasnans else found).array
         distinct = pd.Series(
             [np.nan if value == "" else str(whole(value)) for value in self.values]
         )

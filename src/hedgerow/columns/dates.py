@@ -7,6 +7,7 @@ of 1/31/24, takes 02/09/2024 for February without a word, and on pandas 2 stops 
 import re
 from contextlib import suppress
 from datetime import date
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -135,8 +136,9 @@ def iso_days(cells: Cells) -> np.ndarray | None:
         cells.plain["iso"] = None
         head = cells.column.iloc[:HEAD].dropna().tolist() if cells.is_text else []
         if any(cell[4:5] == "-" and is_date(cell) for cell in head):
-            text = without_missing(pa.array(cells.column.array))
-            for zone in (None, "UTC"):
+            text = pa.array(cells.column.array)
+            for tidied, zone in product((False, True), (None, "UTC")):
+                text = without_missing(text) if tidied else text
                 with suppress(pa.ArrowInvalid):
                     cells.plain["iso"] = _arrow_days(text.cast(pa.timestamp("us", zone)))
                     break

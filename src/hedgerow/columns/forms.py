@@ -59,7 +59,7 @@ def find_forms(columns: Mapping[int, Cells], grid: Grid) -> dict[int, Form]:
     The decimal mark is the user's, or else the column's own, or else that of the other columns.
     """
     if len(grid.frame) >= LONG:
-        list(map_blocks(plain_numbers, [(cells,) for cells in columns.values()]))
+        list(map_blocks(_look_at, [(cells,) for cells in columns.values()]))
     forms, numeric = {}, {}
     for at, cells in columns.items():
         if is_time(cells.column.dtype) or iso_days(cells) is not None:
@@ -80,6 +80,12 @@ def find_forms(columns: Mapping[int, Cells], grid: Grid) -> dict[int, Form]:
             decimal = "."
         forms[at] = Form("number", decimal, unit)
     return forms
+
+
+def _look_at(cells: Cells) -> None:
+    """The passes over a whole column, which the Cells remember."""
+    if cells.is_text and plain_numbers(cells) is None and iso_days(cells) is None:
+        _ = plain_numbers(cells, ",") is not None or cells.codes
 
 
 def form_notes(forms: Mapping[Hashable, Form], grid: Grid) -> list[str]:

@@ -9,13 +9,14 @@ import pandas as pd
 from hedgerow.columns.categories import category_key
 from hedgerow.columns.cells import UNKNOWN, Cells, holds_lists, typed_ids
 from hedgerow.columns.grid import Grid
-from hedgerow.columns.numbers import exact_numbers, plain_numbers
+from hedgerow.columns.numbers import HEAD, exact_numbers, plain_numbers
 from hedgerow.core.ids import plain, whole
 from hedgerow.errors import InputError
 
 LEAST_COUNT = 8  # In fewer rows, a column may count up by chance.
 
 _UNNAMED = re.compile(r"|Unnamed: \d+|index|__index_level_0__")
+_WORDED = re.compile("[A-Za-z]")
 _OWNERS = "account|client|customer|item|member|order|patient|product|session|user"
 _ENDS_IN_ID = re.compile(rf".*(?:[ _.-](?i:id)|[a-z]I[dD])|(?i:(?:{_OWNERS})id|id_.+)")
 _ROW_NUMBER = re.compile(
@@ -52,6 +53,8 @@ def read_ids(cells: Cells, typed: bool) -> pd.Index:
         return pd.Index(ids, name=cells.name, tupleize_cols=False)
     if (numbers := plain_numbers(cells)) is not None and numbers.dtype.kind == "i":
         return pd.Index(numbers, name=cells.name)
+    if cells.is_text and any(map(_WORDED.search, column.iloc[:HEAD].dropna())):
+        return pd.Index(cells.text, name=cells.name)
     filled = iter(typed_ids([value for value in cells.values if value != ""]))
     ids = [np.nan if value == "" else next(filled) for value in cells.values]
     return pd.Index(ids, object if "" in cells.values else None, name=cells.name)[cells.codes]
@@ -61,6 +64,8 @@ def faulty_ids(ids: pd.Index) -> np.ndarray:
     """The rows whose ids are missing or repeated."""
     if ids.dtype.kind in "iu" and ids.is_unique:
         return np.empty(0, int)
+    if isinstance(ids.dtype, pd.StringDtype) and len(ids.array.unique()) == len(ids):
+        return np.flatnonzero(ids.isna() | (ids == ""))
     return np.flatnonzero(ids.isna() | ids.isin([""]) | ids.duplicated())
 
 

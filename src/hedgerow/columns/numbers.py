@@ -122,6 +122,9 @@ def without_missing(text: Any) -> Any:
 def exact_numbers(cells: Cells) -> np.ndarray | None:
     """The column as numbers if that loses nothing of what was typed, as it would of 007 or 5%."""
     if (numbers := plain_numbers(cells)) is None:
+        head = {x.strip() for x in cells.column.iloc[:HEAD].dropna()} if cells.is_text else set()
+        if not all(PLAIN["."].fullmatch(cell.lstrip("'")) for cell in head - MISSING):
+            return None
         if not cells.present.any() or not all(
             PLAIN["."].fullmatch(str(value)) for value in compress(cells.values, cells.present)
         ):

@@ -41,7 +41,7 @@ def typed_frame(grid: Grid, parts: Mapping[int, str]) -> pd.DataFrame:
             return cells[at].column.array
         if parts.get(at) == "ids":
             return read_ids(cells[at], grid.typed).to_series(frame.index)
-        return as_it_stands(cells[at]) if parts.get(at) == "lenient" else cells[at].text()
+        return as_it_stands(cells[at]) if parts.get(at) == "lenient" else cells[at].text
 
     if grid.typed:
         for at in cells:
@@ -63,7 +63,7 @@ def as_it_stands(cells: Cells) -> Any:
         if cells.column[filled].nunique() > len(pd.unique(numbers[filled])):
             spellings = compress(cells.values, cells.present)
             numbers = numbers if all(map(as_printed, spellings)) else None
-    return cells.text() if numbers is None else _integers_if_whole(numbers, cells)
+    return cells.text if numbers is None else _integers_if_whole(numbers, cells)
 
 
 def _integers_if_whole(numbers: np.ndarray, cells: Cells) -> np.ndarray:

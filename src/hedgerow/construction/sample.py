@@ -37,8 +37,9 @@ class Sample:
     def of(cls, table: Table, points: Points, also: np.ndarray | None = None) -> "Sample":
         """All of the points or, if they are too many, an even draw and those in `also`."""
         chosen, counts = np.arange(len(points)), points.counts
-        if len(points) > SAMPLE_ROWS:
-            draws = spread_draws(counts, SAMPLE_ROWS)
+        # A sparse table's axes are already fitted on every row, so fewer need be looked at.
+        if len(points) > (size := SAMPLE_ROWS // (1 + points.are_axes)):
+            draws = spread_draws(counts, size)
             chosen, counts = np.unique(
                 draws if also is None else np.append(draws, also), return_counts=True
             )

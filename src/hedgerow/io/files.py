@@ -36,11 +36,15 @@ class Source:
     encoding: str | None = None
 
     @cached_property
+    def _is_ascii(self) -> bool:
+        return self.data.isascii()
+
+    @cached_property
     def codec(self) -> str:
         """The encoding that was given, or else the one that the bytes suggest."""
         import chardet
 
-        evidence = 4096 if self.data.isascii() else len(self.data)
+        evidence = 4096 if self._is_ascii else len(self.data)
         found = (
             self.encoding
             or (
@@ -61,7 +65,7 @@ class Source:
         """The text as UTF-8, with no byte-order mark and with line feeds as line ends."""
         data, encoding = self.data, self.codec
         try:
-            if not (encoding in ("utf-8", "Windows-1252") and data.isascii()):  # Spares two copies.
+            if not (encoding in ("utf-8", "Windows-1252") and self._is_ascii):  # Spares two copies.
                 data = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
         except LookupError:
             raise InputError(f"{encoding!r} is not the name of a text encoding") from None
@@ -76,7 +80,7 @@ class Source:
         """If it was read as text in an encoding that was inferred, and is not UTF-8: which."""
         if self.encoding or vars(self).get("codec", "utf-8").lower().startswith("utf-8"):
             return ()
-        if self.data.isascii() and b"\0" not in self.data[:100]:
+        if self._is_ascii and b"\0" not in self.data[:100]:
             return ()
         word = _ACCENTED.search(self.utf8)
         example = f", as in {word[0].decode()!r:.40}" if word else ""

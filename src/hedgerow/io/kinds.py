@@ -17,7 +17,7 @@ _ALIASES = {
     "direction": ("direction",),
     "incidence_weight": ("incidenceweight",),
 }
-_PAIRS = frozenset(
+_PAIRS = tuple(
     tuple(pair.split())
     for pair in (
         *("source target", "source destination", "src dst", "from to", "node1 node2"),
@@ -44,10 +44,17 @@ def names_incidences(names: Sequence[object]) -> bool:
     return {"edge", "node"} <= known_columns([str(name) for name in names]).keys()
 
 
-def names_pairs(names: Sequence[object], alone: bool = True) -> bool:
-    """Whether a header starts as an edge list's does and, if `alone`, has nothing but its usual."""
-    keys = [_key(name) for name in names]
-    return tuple(keys[:2]) in _PAIRS and (not alone or _OF_PAIRS.issuperset(keys[2:]))
+def pair_columns(names: Sequence[object]) -> list[int]:
+    """The positions of an edge list's two ends, such as `source` and `target`, if it has them."""
+    keys = list(map(_key, names))
+    return next(([keys.index(a), keys.index(b)] for a, b in _PAIRS if {a, b} <= set(keys)), [])
+
+
+def names_pairs(names: Sequence[object]) -> bool:
+    """Whether a header is plainly an edge list's: a table may have a `source` and a `target`."""
+    ends = pair_columns(names)
+    rest = {_key(name) for at, name in enumerate(names) if at not in ends} - {""}
+    return bool(ends) and (rest <= _OF_PAIRS or (max(ends) < 2 and "weight" in rest))
 
 
 def are_weighted_pairs(rows: Sequence[Row]) -> bool:
@@ -71,7 +78,7 @@ def clear_kind(rows: Sequence[Row]) -> str | None:
     first, *below = rows[count_titles(rows) :]
     if names_incidences(first):
         return "incidences"
-    if names_pairs(first) and all(len(row) == len(first) for row in below):
+    if names_pairs(first) and all(len(row) >= used_width(first) for row in below):
         return "pairs"
     widths = Counter(len(row) for row in below or [first])
     regular = 2 * (widths[len(first)] + widths[used_width(first)]) > len(below)

@@ -23,9 +23,9 @@ from hedgerow.io.hypergraphs.incidences import read_incidences
 from hedgerow.io.hypergraphs.json_text import is_json, parse_json
 from hedgerow.io.hypergraphs.row_edges import read_pairs
 from hedgerow.io.hypergraphs.xgi_json import is_xgi_json, read_xgi_json
-from hedgerow.io.kinds import are_weighted_pairs, clear_kind, names_incidences, names_pairs
+from hedgerow.io.kinds import are_weighted_pairs, clear_kind, names_incidences, pair_columns
 from hedgerow.io.tables.formats import format_of, grid_of, read_grid
-from hedgerow.io.tables.layout import Row
+from hedgerow.io.tables.layout import Row, count_titles
 from hedgerow.io.tables.matrix_market import matrix_in
 from hedgerow.io.tables.options import Options
 from hedgerow.io.tables.records import Records
@@ -109,8 +109,12 @@ def _read_text(
 def _kind_of(rows: Sequence[Row], kind: str | None, default: str | None, labels: Any) -> str | None:
     """A header such as `source,target` makes pairs, unless the user speaks of a table's columns."""
     found = kind or clear_kind(rows)
-    if rows and "edges" in (kind, kind or default) and names_pairs(rows[0], alone=False):
-        return "pairs" if len(set(map(len, rows))) == 1 else found
+    if (
+        rows
+        and "edges" in (kind, kind or default)
+        and pair_columns(top := rows[count_titles(rows)])
+    ):
+        return "pairs" if all(len(row) == len(top) for row in rows[count_titles(rows) :]) else found
     named = labels is not None and str(labels) in (rows or [()])[0]
     return "table" if found == "pairs" and (default == "table" or named) else found
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from hedgerow.columns.cells import typed_ids, unescaped
 from hedgerow.core.hypergraph import Annotations, Hypergraph, Incidences
+from hedgerow.core.names import folded
 from hedgerow.core.words import counted
 from hedgerow.errors import InputError, LimitError
 
@@ -39,11 +40,11 @@ def numbered_words(words: Sequence[str]) -> tuple[list[Any], np.ndarray]:
 
 
 def lookalikes(nodes: Sequence[Hashable]) -> tuple[str, ...]:
-    """A note if typed ids differ only in letter case: that may be a slip, or may be meant."""
+    """A note if typed ids differ only in case or spacing: that may be a slip, or may be meant."""
     seen: dict[str, Hashable] = {}
     for node in nodes:
-        if isinstance(node, str) and (twin := seen.setdefault(node.casefold(), node)) != node:
-            return (f"Ids that differ only in case, such as {twin!r} and {node!r}, are two nodes.",)
+        if isinstance(node, str) and (twin := seen.setdefault(folded(node), node)) != node:
+            return (f"Ids such as {twin!r} and {node!r} are two nodes, though spelled alike.",)
     return ()
 
 

@@ -20,7 +20,7 @@ from hedgerow.io.hypergraphs.assembly import (
     numbered_words,
 )
 from hedgerow.io.hypergraphs.attributes import described, read_weights, values_of, with_types
-from hedgerow.io.kinds import known_columns
+from hedgerow.io.kinds import known_columns, pair_columns
 
 NO_MEMBERS = UNKNOWN | {"NA", "N/A", "NaN", "nan", "None", "NULL", "null"}
 
@@ -53,16 +53,17 @@ def read_members(
 
 
 def read_pairs(grid: Grid) -> Hypergraph:
-    """An edge list: a hyperedge for each row, of the nodes in its first two columns."""
-    ends = pd.concat([grid.frame.iloc[:, 0], grid.frame.iloc[:, 1]], axis=1).astype(object)
+    """An edge list: a hyperedge for each row, of its `source` and `target` or first two cells."""
+    used = pair_columns(grid.frame.columns) or [0, 1]
+    ends = grid.frame.iloc[:, used].astype(object)
     lists = [_listed(pair) for pair in ends.to_numpy().tolist()]
     words = [member for members in lists for member in members]
     nodes, node_of = number((), words) if grid.typed else numbered_words(list(map(str, words)))
-    one, other = grid.frame.columns[:2]
+    one, other = ends.columns
     notes = [
         f"Each row was read as a pair of nodes, from {one!r} and {other!r}, without direction."
     ]
-    return _assembled(grid, [0, 1], {}, nodes, list(map(len, lists)), node_of, notes)
+    return _assembled(grid, used, {}, nodes, list(map(len, lists)), node_of, notes)
 
 
 def _listed(cell: Any) -> list[Any]:
@@ -92,8 +93,9 @@ def _assembled(
             ids, parts["edge"] = found, at
     frame, weights = with_types(grid, parts, used), None
     if "weight" in parts:
-        weights = read_weights(frame.iloc[:, parts["weight"]], grid.place).fillna(1).to_numpy()
-        notes.append(f"Column {names[parts['weight']]!r} gives the hyperedges' weights.")
+        given = read_weights(frame.iloc[:, parts["weight"]], grid.place)
+        weights, gaps = given.fillna(1).to_numpy(), f"; {given.isna().sum():,} missing count as 1"
+        notes.append(f"Column {given.name!r} gives the weights{gaps * given.hasnans}.")
     rest = [
         at for at in range(len(names)) if at not in (*used, parts.get("edge"), parts.get("weight"))
     ]

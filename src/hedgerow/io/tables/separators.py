@@ -13,6 +13,7 @@ SPACES = " "
 _QUOTED = re.compile(r'(?<![^\n,;\t| ])"(?:[^"]++|"")*+"')
 _SPACED_NUMBERS = re.compile(r"(?=.*\d \d)[\d\s]*", re.DOTALL)
 _LEADING_COMMENTS = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n)*")
+_FILLED = re.compile(rb"\S")
 _TIGHT_COMMA = re.compile(r"(?<!\d),(?! )|,(?![ \d])")
 
 
@@ -25,7 +26,7 @@ def find_separator(data: bytes, suffix: str, expected: Sequence[Hashable] = ()) 
             return mark
 
     comments = _LEADING_COMMENTS.match(data)
-    start = comments.end() if comments and comments.end() < len(data.rstrip()) else 0
+    start = comments.end() if comments and _FILLED.search(data, comments.end()) else 0
     raw = list(islice(filter(str.strip, lines_of(data, start)), 60))
     if suffix == ".tsv" and raw and all("\t" in line for line in raw):
         return "\t"
