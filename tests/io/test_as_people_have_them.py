@@ -52,10 +52,12 @@ def test_numbers_among_codes_are_codes(saved, codes):
     assert "'code' has codes" in said(table)
 
 
-@pytest.mark.parametrize("strays", [["12kg"], ["12KG", "14KG", "9KG"], ["O5"], ["about 3"] * 3])
+@pytest.mark.parametrize(
+    "strays", [["12kg"], ["12KG", "14KG", "9KG"], ["O5"], ["45O00"], ["about 3"] * 3]
+)
 def test_strays_among_measurements_are_still_refused(saved, strays):
     with pytest.raises(hr.InputError, match=strays[0]):
-        load(saved({"x": X, "mass": [*strays, *range(10, 50 - len(strays))]}))
+        load(saved({"x": X, "mass": [*strays, *range(10_010, 10_050 - len(strays))]}))
 
 
 @pytest.mark.parametrize("name", ["rownames", "Nr", "anything"])

@@ -63,6 +63,9 @@ def test_lists_in_cells(tmp_path, join):
             None,
             ("salt and pepper", "oil", "rice"),
         ),
+        (["Al Li, Bo Wu and Cy Ho", "Al Li and Bo Wu", ""], None, ("Al Li", "Bo Wu", "Cy Ho")),
+        (["Al Li & Bo Wu", "Cy Ho", ""], None, ("Al Li", "Bo Wu")),
+        (["frozenset({'a', 'b'})", "frozenset({'a'})", "set()"], None, ("a", "b")),
         (["3 1 2", "1", "NA"], None, (3, 1, 2)),
         (["New York", "Rome+Oslo", ""], "+", ("New York",)),
     ],
@@ -84,3 +87,14 @@ def test_a_table_that_holds_groups_says_which_options_to_use():
     papers = lines.groupby("order").agg({"thing": "; ".join, "price": "sum"})
     assert "--members thing" in hr.as_table(papers).notes[-1]
     assert not hr.as_table(pd.DataFrame(plain | {"shop": random.choice(list("wxyz"), 240)})).notes
+
+
+def test_what_an_export_leaves_in_ids(tmp_path):
+    (tmp_path / "t.csv").write_text("o,p\n1,a\n1.0,b\n2.0,?\n2.0,NA\nNA,c\n")
+    H = hr.read(tmp_path / "t.csv", edge="o", node="p")
+    assert (H.annotations.edge_ids, H.edges) == ((1, 2), [("a", "b"), ("NA",)])
+    assert "--missing NA" in " ".join(H.annotations.notes)
+    (tmp_path / "t.csv").write_text("x,m\n1,none;a\n2,none\n")
+    assert load(tmp_path / "t.csv", members="m", missing="none").edges == [("a",), ()]
+    with pytest.raises(hr.InputError, match="lists records"):
+        hr.from_pandas(pd.DataFrame({"m": ["[{'id': 1}, {'id': 2}]"]}), members="m")

@@ -92,3 +92,11 @@ def test_a_table_on_its_side(tmp_path, options, labelled):
         features.astype(object), frame.astype(object), check_index_type=False
     )
     assert hr.read_table(tmp_path / "t.csv", transpose=True)["x"].to_dict() == frame["x"].to_dict()
+
+
+def test_a_value_for_missing_counts_as_zero_in_the_fit_and_after():
+    marked = sparse.csr_array(np.where(np.eye(110, 120) * (COUNTS == 0), -999, COUNTS))
+    table = hr.as_table(marked, missing=-999)
+    assert holds_counts(table)
+    result = hr.cluster(table, 3)
+    assert np.array_equal(result.predict(marked), result.labels)

@@ -66,7 +66,7 @@ class Place:
 
     def cell(self, row: int, column: Hashable) -> str:
         """The file, row and column of a cell."""
-        return f"{self.name}, {self.row(int(row))}, column {column!r}"
+        return f"{self.name}, {self.row(int(row))}" + f", column {column!r}" * (column is not None)
 
 
 class Cells:

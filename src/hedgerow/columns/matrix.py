@@ -22,6 +22,7 @@ class Matrix:
 
     values: sparse.csr_array
     columns: pd.Index
+    missing: tuple[float, ...] = ()  # Values that the user said mean "unknown", and that are gone.
 
     @classmethod
     def of(cls, values: Any, columns: Any = None) -> "Matrix":
@@ -52,6 +53,15 @@ class Matrix:
         """All but some of the columns."""
         kept = np.delete(np.arange(len(self.columns)), positions)
         return Matrix(self.values[:, kept], self.columns[kept]) if positions else self
+
+    def without_values(self, missing: tuple[float, ...]) -> "Matrix":
+        """With zeros in place of some values."""
+        if not missing:
+            return self
+        values = self.values.copy()
+        values.data[np.isin(values.data, missing)] = 0
+        values.eliminate_zeros()
+        return Matrix(values, self.columns, missing)
 
     def to_frame(self, positions: Any = slice(None)) -> pd.DataFrame:
         """Some or all of the columns, densely."""

@@ -5,9 +5,13 @@ import re
 from collections.abc import Sequence
 
 # A rarer mark outranks a comma, which may be part of a name.
-MARKS = ("|", ";", "\n", "\t", " and ", ",", " / ", " ")
+MARKS = ("|", ";", "\n", "\t", " and ", ",", " & ", " / ", " ")
+PROSE = ", and "
+_LAST = re.compile(r" (?:and|&) ")
 # A list as Python, JSON, NumPy, R or SQL print it.
-_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c\((.*)\)|\((['\"].*)\)", re.DOTALL)
+_BRACKETED = re.compile(
+    r"\[(.*)\]|\{(.*)\}|(?:frozen)?set\(\{?(.*?)\}?\)|c\((.*)\)|\((['\"].*)\)", re.DOTALL
+)
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,\s][^,]*)""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 
@@ -15,13 +19,22 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 def find_separator(texts: Sequence[str]) -> str | None:
     """What stands between the members, if anything does."""
     holding = {mark: sum(mark in text for text in texts) for mark in MARKS}
-    # BibTeX has a comma to a name at most; in `salt and pepper, oil, rice` it is the separator.
-    if any(name.count(",") > 2 - ("Jr" not in name) for x in texts for name in x.split(" and ")):
+    # BibTeX has a comma to a name, and one word before it: not so `salt and pepper, oil, rice`.
+    names = [name for text in texts for name in text.split(" and ")]
+    worded = sum(" " in name.partition(",")[0].strip() for name in names if "," in name)
+    if any(x.count(",") > 1 + ("Jr" in x) for x in names) or 2 * worded > holding[","]:
         holding[" and "] = 0
     if 2 * holding[" and "] < holding[","]:
         holding[" and "] = 0
+    for rare in "|;":  # Where each name has its comma, the commas say nothing.
+        if holding[rare] and all(x.count(",") == 1 for text in texts for x in text.split(rare)):
+            return rare
     most = max(holding[mark] for mark in MARKS[:-1])
-    return next((mark for mark in MARKS if holding[mark] > most / 10), None)
+    mark = next((mark for mark in MARKS if holding[mark] > most / 10), None)
+    # In `Ann Lee, Bo Wu and Cy Ho` the last comma is a word.
+    several = [text for text in texts if "," in text]
+    closed = sum(bool(_LAST.search(text.rpartition(",")[2])) for text in several)
+    return PROSE if mark == "," and closed > 0.8 * len(several) else mark
 
 
 def split_members(text: str, mark: str | None) -> list[str]:
@@ -33,8 +46,11 @@ def split_members(text: str, mark: str | None) -> list[str]:
             return [name for part in found if (name := _unescaped(part).strip())]
         mark = "," if "," in text else mark
     parts = text.split(mark) if mark else [text]
-    if '"' in text and mark and mark in ",;|\t " and "\n" not in text and "\r" not in text:
-        parts = next(csv.reader([text], delimiter=mark, skipinitialspace=True))
+    if mark == PROSE:
+        *parts, last = text.split(",")
+        parts += _LAST.split(last, 1)
+    if '"' in text and mark in tuple(",;|\t ") and "\n" not in text and "\r" not in text:
+        parts = next(csv.reader([text], delimiter=str(mark), skipinitialspace=True))
     return [name for part in parts if (name := part.strip())]
 
 

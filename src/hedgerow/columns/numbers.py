@@ -24,6 +24,7 @@ _DRESSED = re.compile(
 )
 # Capitals and digits, in words that may go on in lower case: PC 17599, SC/Paris 2123, 85123A.
 _CODE = re.compile(r"(?=.*[A-Z])(?=.*[0-9])(?:[A-Z][a-z]*+|[0-9 ./_#-])+")
+_PREFIXED = re.compile(rf"[A-Z][^0-9]*[0-9 /]*[0-9]{{{CODE_DIGITS}}}")
 _SUFFIXED = re.compile(r"[0-9.]+ ?([A-Za-z]+)")
 _INFINITY = re.compile(r"[+-]?inf(?:inity)?", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}", "--'")
@@ -66,7 +67,7 @@ class Spelling(NamedTuple):
 def spelling(text: str) -> Spelling | None:
     """Take a number apart; None if the text is not one."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("∞", "inf")
     parts = _DRESSED.fullmatch(text)
     if parts is None:
         return Spelling("", text, 0, "", ".,") if _INFINITY.fullmatch(text) else None
@@ -153,7 +154,8 @@ def holds_codes(cells: Cells) -> bool:
     lettered = [code for code in codes if not _SUFFIXED.fullmatch(code)]
     suffixes = {parts[1] for code in codes if (parts := _SUFFIXED.fullmatch(code))}
     long = np.median([len(text) for text in texts if text.isdecimal()]) >= CODE_DIGITS
-    return bool(len(lettered) >= (1 if long else 3) or len(suffixes) >= (2 if long else 4))
+    prefixed = long and any(map(_PREFIXED.fullmatch, lettered))
+    return bool(prefixed or len(lettered) >= 3 or len(suffixes) >= (2 if long else 4))
 
 
 def holds_numbers(cells: Cells) -> bool:

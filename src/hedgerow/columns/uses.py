@@ -31,6 +31,7 @@ from hedgerow.columns.table import Table
 from hedgerow.columns.typed import FORMS, as_it_stands
 from hedgerow.core.ids import whole
 from hedgerow.core.names import find_name, folded, several
+from hedgerow.core.words import few
 from hedgerow.errors import InputError
 
 
@@ -93,7 +94,8 @@ def as_table(
     hints = _hints(grid, uses, forms, cells)
     if grid.matrix is not None and forms:  # Beside other features, sparse ones are like the rest.
         options: Any = {"ignore": wanted[0], "categorical": wanted[1], "numeric": wanted[2]}
-        return as_table(grid.dense(), id=id, labels=labels, **options)
+        note = f"Beside the features {few([names[at] for at in forms])}, sparse columns are dense."
+        return as_table(grid.dense().noting(note), id=id, labels=labels, **options)
     if not forms and grid.matrix is None:
         advice = "to use text that differs in every row, name its column in --categorical"
         raise InputError(
@@ -225,7 +227,12 @@ def _forms(
             forms[at] = usual
         else:
             if at not in named and holds_codes(cells[at]):
-                notes.append(f"Column {names[at]!r} has codes among its numbers, so all are codes.")
+                code = min(
+                    x for x in compress(cells[at].values, cells[at].present) if not is_number(x)
+                )
+                notes.append(
+                    f"Column {names[at]!r} has codes, such as {code!r}, so its numbers are too."
+                )
             levels = find_categories(cells[at], notes, at in categorical)
             forms[at] = Form("category", levels=levels, keep_case=at in categorical)
     return dict(sorted(forms.items())), cells

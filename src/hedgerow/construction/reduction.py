@@ -46,6 +46,7 @@ class Reduction:
         width, named: How many columns the table had, and whether it named them.
         usual: Each column's mean share of a row.
         axes, centre: Shape (columns, axes), and the average row on them.
+        missing: Values that count as zero.
     """
 
     columns: tuple[Hashable, ...]
@@ -54,20 +55,29 @@ class Reduction:
     usual: np.ndarray
     axes: np.ndarray
     centre: np.ndarray
+    missing: tuple[float, ...]
 
     def weighted(self, matrix: Matrix, owner: str = "the table") -> sparse.csr_array:
         """Any rows in the fit's columns, each of length 1. A column that they lack is zero."""
-        known = pd.Index(self.columns, tupleize_cols=False)
-        if not matrix.named if self.named else len(matrix.columns) != self.width:
+        if self.named and not matrix.named:
+            raise InputError(f"{owner} does not name its columns, and the model knows them by name")
+        if not self.named and len(matrix.columns) != self.width:
             raise InputError(
-                f"{owner} has {counted(len(matrix.columns), 'column')}, but needs the model's "
-                f"{self.width:,}{', by name' * self.named}"
+                f"{owner} has {counted(len(matrix.columns), 'column')}, but the model has "
+                f"{self.width:,}; without names to match, the columns must be the same"
             )
+        known = pd.Index(self.columns, tupleize_cols=False)
         slots = known.get_indexer(matrix.columns if self.named else np.arange(self.width))
-        if 2 * np.count_nonzero(slots >= 0) < min(len(known), len(slots)):
-            lacking = listed(known.difference(matrix.columns, sort=False).tolist(), 3)
-            raise InputError(f"{owner} lacks most of the model's columns, such as {lacking}")
-        return _weighted(_shares(matrix.values, slots, len(known)), self.usual)
+        if self.usual[slots[slots >= 0]].sum() < 0.5:
+            lacking = listed(self.absent(matrix), 3)
+            raise InputError(f"{owner} lacks most of the model's columns: {lacking}")
+        values = matrix.without_values(self.missing).values
+        return _weighted(_shares(values, slots, len(known)), self.usual)
+
+    def absent(self, matrix: Matrix) -> list[Hashable]:
+        """The fit's columns that a table lacks, the commonest first."""
+        present = set(matrix.columns) if self.named else range(self.width)
+        return [name for name in self.columns if name not in present]
 
     def places(self, weighted: sparse.csr_array) -> np.ndarray:
         """Each row by itself, at distance 1 from the centre; NaN for one that holds nothing."""
@@ -136,7 +146,9 @@ def reduce(matrix: Matrix) -> Reduced:
         axes = np.ascontiguousarray((axes * useful)[:, :count], np.float32)
         centre = residuals.average.astype(float) @ axes
     columns = tuple(matrix.columns[kept].tolist())
-    reduction = Reduction(columns, values.shape[1], matrix.named, usual, axes, centre)
+    reduction = Reduction(
+        columns, values.shape[1], matrix.named, usual, axes, centre, matrix.missing
+    )
     return Reduced(reduction, weighted, reduction.places(weighted), clear)
 
 

@@ -189,6 +189,9 @@ class Hypergraph:
             name, attributes = properties, self.annotations.edges
             known = {key for values in attributes.values() for key in values}
             if name not in known:
+                each = self.annotations.incidences
+                if each and any(name in values for values in each.attributes if values):
+                    raise InputError(f"{name!r} varies within a hyperedge, so it is no property")
                 raise InputError(
                     f"no hyperedge has the attribute {name!r}; "
                     f"the attributes are: {', '.join(sorted(map(str, known))) or 'none'}"

@@ -24,7 +24,8 @@ _PAIRS = tuple(
         *("sourceid targetid", "fromnodeid tonodeid", "nodea nodeb"),
     )
 )
-_OF_PAIRS = frozenset(["weight", "weights", "type", "id", "label", "time", "timestamp", "property"])
+AMOUNTS = frozenset(["weight", "weights", "value", "count"])
+_OF_PAIRS = AMOUNTS | {"type", "id", "label", "time", "timestamp", "property"}
 _HEADER_WORDS = frozenset(["label", "class", "name", "target"])
 
 

@@ -77,8 +77,11 @@ class Model:
         frame.index = grid.frame.index.to_flat_index()
         if self.schema.id is not None and folded(self.schema.id) in names:
             frame.index = read_ids(grid.cells(names.index(folded(self.schema.id))), grid.typed)
-        moved = {} if self.reduction else moved_columns(self.anchors, self.columns, rows.raw)
-        frame.attrs["moved"] = moved
+        if self.reduction is None:
+            frame.attrs["moved"] = moved_columns(self.anchors, self.columns, rows.raw)
+        else:
+            absent = self.reduction.absent(_matrix_of(grid, self.reduction))
+            frame.attrs["moved"] = dict.fromkeys(absent, "it is absent, and counts as zero")
         return frame.rename_axis("node")
 
     def save(self, path: PathLike) -> None:

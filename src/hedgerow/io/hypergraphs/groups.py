@@ -1,16 +1,25 @@
 """The hypergraph in a table, by the columns that the user names."""
 
+import re
+import shlex
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
+import numpy as np
+
+from hedgerow.columns.cells import MISSING
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.missing import blanked, by_column
 from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.ids import whole
 from hedgerow.core.names import find_name, several
 from hedgerow.errors import InputError
 from hedgerow.io.hypergraphs.incidences import read_incidences
 from hedgerow.io.hypergraphs.row_edges import read_members
+
+_INTEGRAL = re.compile(r"[0-9]+(?:\.0)?")
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,7 @@ class Groups:
         names = grid.frame.columns
         ignored = [names[find_name(names, name, "column", owner)] for name in several(ignore)]
         grid = replace(grid, frame=grid.frame.drop(columns=ignored))
-        grid = blanked(grid, by_column(grid, several(missing), None))
+        grid = blanked(grid, unknown := by_column(grid, several(missing), None))
         chosen = {
             part: find_name(grid.frame.columns, name, "column", owner)
             for part, name in vars(self).items()
@@ -49,8 +58,26 @@ class Groups:
         if len(set(chosen.values())) < len(chosen):
             raise InputError(f"{' and '.join(chosen)} must be different columns of {owner}")
         if self.members is None:
-            return read_incidences(grid, chosen)
-        return read_members(grid, chosen.pop("members"), chosen, self.member_separator)
+            ids = [chosen[part] for part in ("edge", "node") if part in chosen and not grid.typed]
+            return read_incidences(reduce(_tidied, ids, grid), chosen)
+        at = chosen.pop("members")
+        return read_members(grid, at, chosen, self.member_separator, unknown.get(at, ()))
+
+
+def _tidied(grid: Grid, at: int) -> Grid:
+    """Ids as an export leaves them: 14620.0 for 14620, and among integers NA for none."""
+    cells, frame = grid.cells(at), grid.frame.copy(deep=False)
+    texts = [str(whole(value)) for value in cells.values]
+    marks = sorted(MISSING.intersection(texts) - {""})
+    if all(_INTEGRAL.fullmatch(text) for text in texts if text not in MISSING):
+        texts, marks = ["" if x in MISSING else x.removesuffix(".0") for x in texts], []
+    if texts != cells.values:
+        frame.isetitem(at, np.array(texts, object)[cells.codes])
+    notes = [
+        f"In {cells.name}, {x} is an id; --missing {shlex.quote(x)} makes it unknown."
+        for x in marks[:3]
+    ]
+    return replace(grid, frame=frame).noting(*notes)
 
 
 def from_pandas(

@@ -1,5 +1,6 @@
 """Tables with a row for each hyperedge: its members in one cell, or a pair in two."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,10 @@ from hedgerow.columns.cells import UNKNOWN, holds_lists
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.id_columns import checked_ids, faulty_ids, read_ids, suggests_id
 from hedgerow.columns.members import find_separator, split_members
+from hedgerow.columns.missing import is_one_of
 from hedgerow.core.hypergraph import Annotations, Hypergraph
 from hedgerow.core.ids import is_missing, plain, whole
+from hedgerow.core.names import folded
 from hedgerow.errors import InputError
 from hedgerow.io.hypergraphs.assembly import (
     assemble,
@@ -20,28 +23,33 @@ from hedgerow.io.hypergraphs.assembly import (
     numbered_words,
 )
 from hedgerow.io.hypergraphs.attributes import described, read_weights, values_of, with_types
-from hedgerow.io.kinds import known_columns, pair_columns
+from hedgerow.io.kinds import AMOUNTS, known_columns, pair_columns
 
 NO_MEMBERS = UNKNOWN | {"NA", "N/A", "NaN", "nan", "None", "NULL", "null"}
 
 
 def read_members(
-    grid: Grid, at: int, chosen: dict[str, int], separator: str | None = None
+    grid: Grid, at: int, chosen: dict[str, int], separator: str | None, missing: Sequence[str]
 ) -> Hypergraph:
     """A hyperedge for each row, whose members are listed in the column at a position."""
     cells, notes = grid.cells(at), []
+    records = InputError(f"{grid.place.name}, column {cells.name!r} lists records, not names")
+
+    def known(members: list[Any]) -> list[Any]:
+        return [x for x in members if not is_one_of(x, missing)] if missing else members
+
     if holds_lists(cells.column) or any(isinstance(x, tuple) for x in cells.column.iloc[:100]):
-        lists = [_listed(cell) for cell in cells.column.tolist()]
+        lists = [known(_listed(cell)) for cell in cells.column.tolist()]
         try:
             nodes, node_of = number((), [member for members in lists for member in members])
         except TypeError:
-            raise InputError(
-                f"{grid.place.name}, column {cells.name!r} lists records, not single values"
-            ) from None
+            raise records from None
     else:
         texts = ["" if value in NO_MEMBERS else str(whole(value)) for value in cells.values]
+        if any(text.startswith(("[{", '{"')) and ":" in text for text in texts):
+            raise records
         mark = separator or find_separator(texts)
-        split = [split_members(text, mark) for text in texts]
+        split = [known(split_members(text, mark)) for text in texts]
         lists = [split[code] for code in cells.codes.tolist()]
         nodes, node_of = numbered_words([member for members in lists for member in members])
         if mark and not separator:
@@ -63,7 +71,13 @@ def read_pairs(grid: Grid) -> Hypergraph:
     notes = [
         f"Each row was read as a pair of nodes, from {one!r} and {other!r}, without direction."
     ]
-    return _assembled(grid, used, {}, nodes, list(map(len, lists)), node_of, notes)
+    amounts = (at for at, name in enumerate(grid.frame.columns) if folded(name) in AMOUNTS)
+    chosen = (
+        {}
+        if "weight" in known_columns(grid.frame.columns)
+        else dict(zip(["weight"], amounts, strict=False))
+    )
+    return _assembled(grid, used, chosen, nodes, list(map(len, lists)), node_of, notes)
 
 
 def _listed(cell: Any) -> list[Any]:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
@@ -37,6 +38,8 @@ def write_beside(grid: Grid, results: pd.DataFrame, path: PathLike | None = None
     sparse table gives its ids and annotations only.
     """
     grid = grid.settled().showing_index()
+    if grid.matrix is not None and "index" not in grid.frame and not any(grid.frame.index.names):
+        grid = replace(grid, frame=grid.frame.reset_index())
     names = grid.frame.columns.tolist()
     taken = set(map(folded, names))
     added = [f"hedgerow_{name}" if name in taken else name for name in results.columns]

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.columns.cells import Cells
+from hedgerow.columns.cells import MISSING, Cells
 from hedgerow.columns.forms import find_forms
 from hedgerow.columns.grid import Grid
+from hedgerow.columns.numbers import is_number
 from hedgerow.core.ids import whole
 from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike
@@ -18,13 +19,22 @@ from hedgerow.io.tables.options import Options
 
 def read_distances(path: PathLike, options: Options) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The matrix, indexed by its points, and notes on how it was read. Integers stay exact."""
-    grid = read_grid(path, replace(options, header=bool(options.header))).dense()
+    grid = read_grid(path, replace(options, header=bool(options.header)))
+    if grid.matrix is not None:
+        values = grid.matrix.to_frame().to_numpy(copy=True)
+        values[(values == 0) & (np.eye(*values.shape) == 0)] = np.inf
+        values = np.minimum(values, values.T) if values.shape == values.T.shape else values
+        note = "Two points without a stored distance are never joined."
+        return pd.DataFrame(values, grid.frame.index), (*grid.notes, note)
     frame, names = grid.frame, list[Any]()
     if not grid.typed and not grid.named and len(frame) > 1 and options.header is None:
-        # The shape shows a header, and so does a first cell that is not a point's 0 from itself.
-        corner = grid.cells(0)
-        excess = len(frame) - frame.shape[1]
-        if excess > 0 or (excess == 0 and not _is_zero(corner.values[corner.codes[0]])):
+        # The shape shows a header, and so does a corner that is no number, unless it is left out.
+        top, excess = Cells(frame.iloc[0], grid.place, grid.separator), len(frame) - frame.shape[1]
+        corner = top.values[top.codes[0]]
+        worded = (
+            not is_number(corner) and frame.iloc[1:, 1:].size and not _is_blank(frame.iat[1, 1])
+        )
+        if excess > 0 or (excess == 0 and worded):
             grid = _below_header(grid)
             frame = grid.frame
     if frame.shape[1] == len(frame) + 1:
@@ -49,19 +59,22 @@ def read_distances(path: PathLike, options: Options) -> tuple[pd.DataFrame, tupl
         advice="correct it",
     )
     column = pd.concat([cells for _, cells in grid.frame.items()], ignore_index=True)
-    cells = Cells(column.rename("distances"), place, grid.separator)
+    cells = Cells(column.rename(None), place, grid.separator)
     if (form := find_forms({0: cells}, grid).get(0)) is None:
         raise InputError(f"{grid.place.name} holds text, not distances")
-    values: Any = form.read(cells)
+    values = form.read(cells)
     if values.dtype.kind == "f" and all(str(x).isdecimal() or x == "inf" for x in cells.values):
         values = np.array([np.inf if x == "inf" else int(x) for x in cells.values], object)[
             cells.codes
         ]
-    return pd.DataFrame(values.reshape(count, count).T, names, dtype=values.dtype), grid.notes
+    values = values.reshape(count, count).T
+    if values.dtype.kind == "f":  # One triangle will do, and the diagonal goes without saying.
+        values = np.where(np.isnan(values), np.where(np.eye(count), 0, values.T), values)
+    return pd.DataFrame(values, names, dtype=values.dtype), grid.notes
 
 
-def _is_zero(cell: Any) -> bool:
-    return bool(abs(pd.to_numeric(str(cell).replace(",", "."), errors="coerce")) < 1e-5)
+def _is_blank(cell: Any) -> bool:
+    return pd.isna(cell) or str(cell).strip() in MISSING
 
 
 def _below_header(grid: Grid) -> Grid:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Hashable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from hedgerow.columns.grid import Grid
@@ -65,9 +66,8 @@ def read_matrix_market(source: Source, transpose: bool | None) -> Grid:
     paths = companions(source.name)
     names = {part: _names(path, source.encoding) for part, path in paths.items()}
     sides = ["features", "barcodes"]
-    if any(
-        len(names[x]) != size for x, size in zip(sides, values.shape, strict=True) if x in names
-    ):
+    lengths = [len(names.get(part, ())) for part in sides]
+    if np.equal(lengths[::-1], values.shape).sum() > np.equal(lengths, values.shape).sum():
         sides.reverse()  # Some tools write cells by genes.
     for part, size in zip(sides, values.shape, strict=True):
         if part in names and len(names[part]) != size:
