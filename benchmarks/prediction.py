@@ -89,6 +89,31 @@ def tables():
     show("Accuracy with a tenth of the labels", header, rows())
 
 
+def _quintile_gap(frame, seed):
+    frame = frame.sample(frac=1, random_state=seed).reset_index(drop=True)
+    truth, known = frame.pop("label"), len(frame) // 4
+    found = predict_labels(frame, truth[:known].to_dict())
+    right, confidence = (found["label"] == truth[known:]).to_numpy(), found["confidence"].to_numpy()
+    parts = np.array_split(np.argsort(confidence, kind="stable"), 5)
+    # What a perfect probability would show, with so few rows in a quintile.
+    drawn = np.random.default_rng(seed).random((50, len(right))) < confidence
+    gaps = [[abs(x[at].mean() - confidence[at].mean()) for at in parts] for x in (right, *drawn)]
+    return right.mean(), np.mean(gaps[0]), np.mean(gaps[1:])
+
+
+def calibration():
+    def rows():
+        scores = []
+        for path in sorted((data_folder() / "tables" / "labelled").glob("*.csv")):
+            frame = pd.read_csv(path)
+            scores.append(np.mean([_quintile_gap(frame, seed) for seed in range(3)], axis=0))
+            yield path.stem, *scores[-1]
+        yield "Mean", *np.mean(scores, axis=0)
+
+    header = ["Table", "Accuracy", "Gap between confidence and accuracy", "Gap by chance alone"]
+    show("Calibration with a quarter of the labels, over quintiles", header, rows())
+
+
 def paper():
     H = congruence_example_2(5000)
     P, labels = profiles(H), sign_labels(H)
@@ -111,4 +136,4 @@ def memory():
 
 
 if __name__ == "__main__":
-    run(hypergraphs, shuffled, tables, paper, memory)
+    run(hypergraphs, shuffled, tables, calibration, paper, memory)

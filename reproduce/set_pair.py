@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 
 import hedgerow as hr
-from hedgerow.dataset import as_dataset
+from hedgerow.inputs import as_dataset
 from hedgerow.plots.style import COLOURS
 
 DISTANCES = ("euclidean", "cosine", "set_pair")

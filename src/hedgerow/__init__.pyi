@@ -51,6 +51,7 @@ from .prediction import evaluate as evaluate
 from .prediction import predict as predict
 from .prediction import predict_labels as predict_labels
 from .prediction.classifier import ProfileClassifier as ProfileClassifier
+from .prediction.completion import complete as complete
 from .report.analysis import Analysis as Analysis
 from .report.analysis import analyze as analyze
 from .topology import Barcode as Barcode

@@ -116,7 +116,7 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
     clustering = prediction = scores = traits = None
     if data.kind == "rules":
         left_out["clusters"] = "A congruence hypergraph is counted from its rules, never listed."
-    elif data.kind != "table" and not data.listed.degrees.any():
+    elif data.kind != "table" and not data.listed.degrees.any() and data.features is None:
         left_out["clusters"] = "No node is in any hyperedge."
     else:
         if data.kind == "table" and len(data.sample) == len(data.points):

@@ -1,6 +1,5 @@
 """One input, and all that the tasks derive from it, each part computed once on demand."""
 
-import os
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.columns.counts import as_counts
-from hedgerow.columns.labels import labelled_table, labels_by_position
 from hedgerow.columns.table import Table
 from hedgerow.construction.encoding import Encoder
 from hedgerow.construction.hyperedges import PointEdges, Recipe, hyperedges, to_hypergraph
+from hedgerow.construction.layers import Layers
 from hedgerow.construction.neighbors import Neighbours
 from hedgerow.construction.points import Points, as_points
 from hedgerow.construction.reduction import Reduced, Reduction, reduce
-from hedgerow.construction.sample import Sample
+from hedgerow.construction.sample import Sample, unscaled
 from hedgerow.construction.search import Space
 from hedgerow.construction.sparse_pairs import SparseSpace
+from hedgerow.construction.views import View
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.ids import position_of
@@ -26,12 +26,12 @@ from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.once import once
 from hedgerow.core.sites import Sites
 from hedgerow.errors import InputError
-from hedgerow.io.convert import as_hypergraph
-from hedgerow.io.formats import load
-from hedgerow.io.labels import is_label_file, node_labels
 from hedgerow.metric.counting import count_profiles
 from hedgerow.metric.profile import Profiles
+from hedgerow.parallel import serial_libraries
 
+AXES = 20
+SPARSE_SQUARES = 12  # Of a sparse row about the mean, for a regression with a unit penalty.
 DENSE_CELLS = 2**21  # Up to here the dense search is the quicker, and its memory is slight.
 
 
@@ -45,6 +45,8 @@ class Dataset:
         labels: The known labels, by position.
         recipe, properties: How a table becomes a hypergraph.
         notes: Sentences on how the labels were read.
+        features: Beside a hypergraph, a table with the ids of some or all of its nodes.
+        smoothed: Whether a table's columns are the axes of smoothed features.
     """
 
     kind: str
@@ -53,6 +55,8 @@ class Dataset:
     recipe: Recipe = field(default_factory=Recipe)
     properties: Hashable | None = None
     notes: tuple[str, ...] = ()
+    features: "Dataset | None" = None
+    smoothed: bool = False
     _neighbours: Neighbours | None = None
     _profiles: dict[str, Profiles] = field(default_factory=dict)
 
@@ -116,12 +120,12 @@ class Dataset:
     @once
     def points(self) -> Points:
         """The distinct rows that hold anything, scaled."""
-        if self.reduced is None:
+        if self.reduced is None and not self.smoothed:
             return as_points(self.table, self.recipe.scaling)
         # The axes keep their common scale, on which the widest spans 1, as any scaled column does.
         points = as_points(self.compared, "none")
         scale = np.ptp(points.values, axis=0).max() or 1
-        return replace(points, values=points.values / scale, are_axes=True)
+        return replace(points, values=points.values / scale, are_axes=True, smoothed=self.smoothed)
 
     @once
     def row_space(self) -> Space:
@@ -148,6 +152,41 @@ class Dataset:
     @once
     def encoder(self) -> Encoder:
         return self.sample.encoder()
+
+    @once
+    def coordinates(self) -> tuple[Any, float]:
+        """Every feature of each point as a regression takes it, and what they were divided by."""
+        if self.reduced is not None:
+            rows = self.reduced.weighted[self.points.first_row]
+            mean = rows.mean(axis=0)
+            spread = float(np.sqrt(max(1 - mean @ mean, 1e-6) / SPARSE_SQUARES))
+            return rows / np.float32(spread), spread
+        rows = np.zeros((len(self.points), len(self.encoder.mean)), np.float32)
+        for part in np.array_split(np.arange(len(rows)), 1 + rows.size // 2**22):
+            raw = unscaled(self.table, self.points, part)
+            rows[part] = np.nan_to_num(self.encoder.bounded(self.encoder.tamed(raw)), copy=False)
+        # One scale for all columns, so that a rare category is not blown up.
+        spread = float(np.sqrt(np.square(rows[self.sample.chosen], dtype=float).mean())) or 1
+        rows /= spread
+        return rows, spread
+
+    @once
+    def layers(self) -> Layers | None:
+        """With features: the hyperedges beside the features' neighbours."""
+        if (table := self.features) is None:
+            return None
+        points, coordinates = table.points, table.coordinates[0]
+        point_of = np.full(len(self.nodes), -1)
+        point_of[self.sites.of_node[[self.positions[x] for x in table.nodes]]] = points.of_row
+        places = points.values.astype(np.float32)
+        if table.reduced is None:
+            with serial_libraries():
+                view = View.fit(
+                    coordinates[table.sample.chosen], np.ones(coordinates.shape[1]), AXES
+                )
+            places = view.leading(AXES)(coordinates)
+        near = table.neighbours().points[:, : table.recipe.k]
+        return Layers(self.sites, point_of, coordinates, places, near)
 
     def neighbours(self, at_least: int = 1) -> Neighbours:
         """The nearest of each point: enough for the recipe, and `at_least` if there are so many."""
@@ -200,56 +239,3 @@ class Dataset:
         if counting not in self._profiles:
             self._profiles[counting] = count_profiles(self.hypergraph, counting)
         return self._profiles[counting]
-
-
-def as_dataset(
-    X: Any,
-    labels: Any = None,
-    properties: Any = None,
-    tables: bool = True,
-    missing: Any = (),
-    **construction: Any,
-) -> Dataset:
-    """The one place that asks what kind of input this is. A Dataset stays as it is.
-
-    Args:
-        X: A table, a hypergraph of any library, the path of either, rules, or profiles.
-        labels: The name of a column, node attribute or file; a mapping; or one for each node.
-        properties: The column or hyperedge attribute that gives hyperedges their properties.
-        tables: Whether a table will do. Where not, a nested list is likelier meant as hyperedges.
-        missing: Labels in a file or an attribute that mean "unknown".
-        construction: The fields of a `Recipe`.
-    """
-    if isinstance(X, Dataset):
-        return X
-    recipe, named = Recipe(**construction), isinstance(labels, str | os.PathLike)
-    notes: list[str] = []
-    if isinstance(X, str | os.PathLike):
-        X = load(X, labels=labels if named and not is_label_file(labels) else None)
-    if isinstance(X, Profiles | CongruenceHypergraph):
-        kind = "profiles" if isinstance(X, Profiles) else "rules"
-        if properties is not None:
-            raise InputError("a congruence hypergraph takes its properties from its rules")
-    elif (hypergraph := as_hypergraph(X)) is not None:
-        kind = "hypergraph"
-        X = hypergraph if properties is None else hypergraph.with_properties(properties)
-    elif tables or isinstance(X, Table):
-        if named and (isinstance(X, Table) or is_label_file(labels)):
-            X = labelled_table(X, None)
-            labels = node_labels(X, labels, missing=missing, notes=notes)
-        table = labelled_table(X, labels)
-        known = {} if table.labels is None else table.labels.reset_index(drop=True).dropna()
-        return Dataset("table", table, dict(known.items()), recipe, properties, (*notes,))
-    else:
-        raise InputError(
-            f"expected a hypergraph, not a {type(X).__name__}; make one with "
-            "Hypergraph(edges), read(path) or build_hypergraph(table)"
-        )
-    if construction:
-        raise InputError(f"{next(iter(construction))} applies to tables only")
-    data = Dataset(kind, X)
-    if labels is not None:
-        labels = node_labels(X, labels, missing=missing, notes=notes) if named else labels
-        data.labels = labels_by_position(X.nodes, labels, data.names)
-        data.notes = (*notes,)
-    return data

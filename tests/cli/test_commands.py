@@ -42,9 +42,9 @@ def test_quiet_says_nothing_and_confidence_is_optional(run):
 
 
 def test_build_writes_what_the_library_builds(run):
-    assert run("build table.csv -k 3 --labels kind --properties kind -o out.hif.json").code == 0
-    table = hr.as_table(hr.read_table("table.csv"), labels="kind")
-    expected, written = hr.build_hypergraph(table, 3, properties="kind"), hr.read("out.hif.json")
+    run("build table.csv -k 5 --labels kind --ignore junk --properties kind -o out.hif.json")
+    table = hr.as_table(hr.read_table("table.csv"), labels="kind", ignore=["junk"])
+    expected, written = hr.build_hypergraph(table, 5, properties="kind"), hr.read("out.hif.json")
     assert (written.edges, written.properties) == (expected.edges, expected.properties)
     assert "(ARI) 1.000" in run("cluster out.hif.json --clusters 2 --labels kind").err
     assert "hedgerow: warning:" in run("build out.hif.json -o out.txt").err
@@ -82,14 +82,15 @@ def test_predict_fills_only_the_missing_labels(run):
 def test_similar_explains_rows_and_nodes(run):
     rows = run("similar table.csv 007 -n 3 --labels kind --ignore junk").frame
     assert len(rows) == 3 and rows["why"].str.startswith("agree: ").all()
-    nodes = run("similar groups.txt 1 --as edges -n 1").frame
+    nodes = run("similar groups.txt 1 --as edges -n 1 --by role").frame
     assert (nodes["node"][0], nodes["distance"][0]) == ("5", 0)
 
 
 def test_soy_sauce_is_near_its_own_kinds(run, data):
     from hedgerow.cli import main
 
-    assert main(["similar", str(data / "hypergraphs/cooking"), "soy sauce", "-o", "out.csv"]) == 0
+    words = ["similar", str(data / "hypergraphs/cooking"), "soy sauce", "-o", "out.csv"]
+    assert main([*words, "--by", "role"]) == 0
     assert hr.read_table("out.csv")["name"].str.contains("soy").sum() >= 2
 
 
@@ -173,4 +174,4 @@ def test_a_column_name_cannot_drive_the_terminal(run):
 
 
 def test_the_parsers_choices_are_the_librarys():
-    assert (parser.DISTANCES, parser.PREDICTION_METHODS) == (DISTANCES, METHODS)
+    assert (parser.DISTANCES, set(parser.PREDICTION_METHODS)) == (DISTANCES, set(METHODS))

@@ -68,3 +68,30 @@ def test_distances_are_exact_and_a_fault_names_its_cell(run):
 def test_public_files_with_the_obvious_command(data, run, command, rows, words):
     result = run(f"cluster {data}/files/{command}")
     assert len(result.frame) == rows and words in result.err
+
+
+def test_features_beside_a_hypergraph(run):
+    Path("f.csv").write_text(
+        "node,x,team\n6,5.1,b\n5,5.2,\n4,4.9,b\n3,0.2,\n2,0.1,a\n1,0.3,a\n7,5,\n"
+    )
+    assert "no node '7'" in run("cluster groups.txt --features f.csv").err
+    result = run("predict groups.txt --features f.csv --labels team --add-nodes")
+    assert dict(result.frame[["node", "label"]].to_numpy()) == {"3": "a", "5": "b", "7": "b"}
+    assert "Labels, never used as a feature (1): team" in result.err
+    assert "is an input" in run("cluster groups.txt --features f.csv -o f.csv").err
+    # Without ids, row i is node i, in whatever order the hyperedges mention them.
+    Path("turned.txt").write_text("6,5,4\n3,2,1\n3,4\n")
+    Path("g.csv").write_text("x,team\n0.1,a\n0.2,a\n0.3,\n5.1,\n5.2,b\n5.3,b\n")
+    frame = run("predict turned.txt --features g.csv --labels team").frame
+    assert dict(frame[["node", "label"]].to_numpy()) == {"3": "a", "4": "b"}
+
+
+def test_dual_complete_and_readable_bars(run):
+    assert len(run("cluster groups.txt --dual").frame) == 7
+    result = run("complete groups.txt 1 2 -n 2")
+    assert result.frame["node"][0] == "3" and "too few" in result.err
+    result = run("barcode groups.txt --nodes --null 3 --transform share")
+    assert {"death_a", "beyond_null"} < set(
+        result.frame
+    ) and "shuffled hypergraphs: none" in result.err
+    assert "by company" in run("similar groups.txt 1").err

@@ -92,7 +92,7 @@ def test_a_table_that_holds_groups_says_which_options_to_use():
 def test_what_an_export_leaves_in_ids(tmp_path):
     (tmp_path / "t.csv").write_text("o,p\n1,a\n1.0,b\n2.0,?\n2.0,NA\nNA,c\n")
     H = hr.read(tmp_path / "t.csv", edge="o", node="p")
-    assert (H.annotations.edge_ids, H.edges) == ((1, 2), [("a", "b"), ("NA",)])
+    assert (H.annotations.edge_ids, H.edges) == ((1, 2), [("a", "b"), ("?", "NA")])
     assert "--missing NA" in " ".join(H.annotations.notes)
     (tmp_path / "t.csv").write_text("x,m\n1,none;a\n2,none\n")
     assert load(tmp_path / "t.csv", members="m", missing="none").edges == [("a",), ()]

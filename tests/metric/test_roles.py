@@ -31,8 +31,8 @@ def test_planted_roles_are_found_and_described():
     assert (kinds["hub"], kinds["alone"]) == ({0}, {3})
     assert sorted([*kinds["leaf"], *kinds["member"]]) == [1, 2]
     assert found.typical.loc[0].to_dict() == pytest.approx({"size 2": 25.5, "size 9-16": 0})
-    assert found.descriptions[0].startswith("Very busy: typically 21 to 30 hyperedges")
-    assert "Leans to size 9-16 (100%" in found.descriptions[min(kinds["member"])]
+    assert found.descriptions[0].startswith("Very busy: typically in 25 hyperedges (most 21 to 30")
+    assert "lean to size 9-16 (100%" in found.descriptions[min(kinds["member"])]
     assert found.descriptions[3] == "Isolated: in no hyperedge."
     assert found.summary().loc[0].tolist()[:2] == [12, 12]
     assert found.examples[0].startswith("hub")
@@ -83,7 +83,7 @@ def test_similar_equals_the_plain_search(transform):
 
 
 def test_similar_breaks_ties_by_total_and_says_why():
-    found = similar(office(), "hub0", 2)
+    found = similar(office(), "hub0", 2, by="role")
     assert found["node"].tolist() == ["hub1", "hub2"]
     assert found["why"][0] == "size 2: 21 (100%) and 20 (100%)"
 
@@ -91,7 +91,7 @@ def test_similar_breaks_ties_by_total_and_says_why():
 def test_soy_sauce_is_near_its_own_kinds(data):
     H = read(data / "hypergraphs" / "cooking")
     names = {node: H.annotations.nodes.get(node, {}).get("name", node) for node in H.nodes}
-    found = similar(H, next(node for node in H.nodes if names[node] == "soy sauce"))
+    found = similar(H, next(node for node in H.nodes if names[node] == "soy sauce"), by="role")
     assert sum("soy sauce" in names[node] for node in found["node"]) >= 2
     assert "chinese" in found["why"][0]
 

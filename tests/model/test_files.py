@@ -31,9 +31,10 @@ def array(values):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("name", ["cluster-v1", "predict-v1"])
+@pytest.mark.parametrize("name", ["cluster-v1", "predict-v1", "sparse-v2", "predict-v2"])
 def test_a_stored_model_gives_the_answers_that_it_gave(name):
-    placed = hr.load_model(STORED / f"{name}.zip").apply(STORED / "rows.csv").reset_index()
+    rows = STORED / ("counts.mtx" if name.startswith("sparse") else "rows.csv")
+    placed = hr.load_model(STORED / f"{name}.zip").apply(rows).reset_index()
     expected = pd.read_csv(STORED / f"{name}.csv", keep_default_na=False)
     pd.testing.assert_frame_equal(placed, expected, check_dtype=False, rtol=1e-4)
 

@@ -47,11 +47,11 @@ def test_propagation_equals_the_closed_form(monkeypatch):
     assert found == pytest.approx(F / F.sum(axis=1, keepdims=True))
 
 
-def test_propagation_reaches_far_nodes_and_isolated_ones_get_the_prior():
+def test_propagation_reaches_far_nodes_and_isolated_ones_get_no_label():
     H = Hypergraph([[at, at + 1] for at in range(99)], nodes=[-1])
     found = predict_labels(H, {0: "a", 1: "a", 99: "b"}, "propagation")
     assert "".join(found["label"][1:]) in {"a" * 48 + middle + "b" * 48 for middle in "ab"}
-    assert found.loc[-1].tolist() == ["a", pytest.approx(2 / 3)]
+    assert found.loc[-1].tolist() == [None, 0]
 
 
 def test_a_label_profile_holds_only_the_others_labels():
@@ -82,11 +82,11 @@ def test_labels_that_follow_groups():
     assert result.labels.equals(predict_labels(H, half(labels)))
 
 
-def test_labels_that_follow_roles():
+def test_labels_that_follow_company():
     random = np.random.default_rng(0)
     H = Hypergraph(zip(random.integers(100, size=900), random.integers(100, 200, 900), strict=True))
     result = predict(H, {node: node < 100 for node in H.nodes})
-    assert (result.follows, result.method, len(result.labels)) == ("roles", "label_profiles", 0)
+    assert (result.follows, result.method, len(result.labels)) == ("company", "label_profiles", 0)
     assert result.scores["accuracy"]["label_profiles"] > 0.95
 
 
@@ -101,7 +101,7 @@ def test_shuffled_labels_score_the_baseline(seed):
 @pytest.mark.parametrize("method", ["auto", "propagation", "label_profiles", "knn_all", "knn_one"])
 def test_order_names_and_threads_change_nothing(method):
     H, labels = groups()
-    names = {"a": "z", "b": 5, "c": ("x", 1)}
+    names = {"a": "z", "b": 5, "c": 0.5}
     renamed = {node: names[label] for node, label in reversed(half(labels).items())}
     with parallel_config(jobs=1):
         one = predict(H, half(labels), method)
@@ -134,7 +134,7 @@ def test_many_copies_of_few_rows_and_a_blank_one():
     X[1] = np.nan
     found = predict_labels(X, {row: kind[row] % 3 for row in range(0, len(X), 5)})
     assert (found["label"] == kind[found.index] % 3)[1:].all()
-    assert found["confidence"][1] < 0.6
+    assert found.loc[1].tolist() == [None, 0]
 
 
 def test_very_few_labels():
@@ -142,10 +142,10 @@ def test_very_few_labels():
     H = Hypergraph([[1, 2], [3, 4]], annotations=notes)
     assert predict_labels(H, "team")["label"].to_dict() == {2: "x", 3: "y"}
     result = predict(H)
-    assert result.labels["label"].tolist() == ["a"] * 3
+    assert result.labels["label"].tolist() == ["a", None, None]
     assert result.scores["accuracy"].isna().all() and result.follows == "neither"
     bare = predict_labels(Hypergraph([], nodes="abcd"), {"a": 1, "b": 2, "c": 2, "d": None})
-    assert bare["label"].to_dict() == {"d": 2}
+    assert bare["label"].to_dict() == {"d": None}
 
 
 def test_many_labels(monkeypatch):
@@ -165,7 +165,7 @@ def test_many_labels(monkeypatch):
         (lambda H: predict_labels(H, {9: "a"}), "label for 9, but no such node"),
         (lambda H: predict_labels(H, {}), "no node has a label"),
         (lambda H: predict_labels(H, {1: None, 2: np.nan}), "no node has a label"),
-        (lambda H: predict_labels(H, {1: ["a", "b"]}), "single value"),
+        (lambda H: predict_labels(H, {1: [["a"], "b"]}), "single value"),
         (lambda H: predict_labels(H, pd.Series(["a", "b"], [1, 1])), "two labels"),
         (lambda H: predict_labels(H, ["a"]), "each of the 3 nodes"),
         (lambda H: predict_labels(H, {1: "a"}, "columns"), "for a hypergraph, method must"),
@@ -187,7 +187,7 @@ def test_bad_input(call, message):
     ("name", "attribute", "least", "follows"),
     [
         ("contact-high-school", "label", 0.97, "groups"),
-        ("hospital-lyon.json", "type", 0.65, "roles"),
+        ("hospital-lyon.json", "type", 0.65, "company"),
         ("cora-coauthorship", "label", 0.70, "groups"),
     ],
 )

@@ -95,7 +95,7 @@ def test_the_views_agree(hostile):
 def test_the_map_keeps_companions_close():
     table, truth = oracles.blobs(0, 400, 8, 4, spread=2)
     from hedgerow.clustering.layout import layout
-    from hedgerow.dataset import as_dataset
+    from hedgerow.inputs import as_dataset
 
     places = layout(as_dataset(table).sites)
     nearest = hr.nearest_neighbors(places, 1, "euclidean", scaling="none")[0][:, 0]

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from hedgerow import profiles
+from hedgerow import laplacian, profiles
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.datasets import congruence_example_1
 from hedgerow.errors import InputError, LimitError
 from hedgerow.metric import distances
 from hedgerow.parallel import parallel_config
-from hedgerow.topology import barcode, barcode_of_distances, nested_barcodes, rips
+from hedgerow.topology import barcode, barcode_of_distances, barcodes, nested_barcodes
 
 point_sets = st.lists(st.tuples(*[st.integers(0, 4)] * 4), min_size=1, max_size=14)
 
@@ -96,7 +96,7 @@ def test_landmarks_keep_their_bound(monkeypatch):
     angles = random.uniform(0, 2 * np.pi, 150)
     P = with_counts((41 + 40 * np.column_stack([np.cos(angles), np.sin(angles)])).astype(int))
     exact = barcode(P)
-    monkeypatch.setitem(rips.DEFAULT_POINTS, 1, (100, 30))
+    monkeypatch.setitem(barcodes.DEFAULT_POINTS, 1, (100, 30))
     rough = barcode(P)
     assert (exact.landmarks, exact.error_bound, len(rough.landmarks)) == (None, 0, 30)
     assert rough.error_bound == 2 * P.distance_matrix()[list(rough.landmarks)].min(axis=0).max()
@@ -169,3 +169,54 @@ def test_landmarks_of_a_matrix_keep_within_their_bound():
     whole, some = barcode_of_distances(circle(60)), barcode_of_distances(circle(60), landmarks=16)
     assert some.intervals(0) == whole.intervals(0) and len(some.landmarks) == 16
     assert 0 < abs(np.subtract(some.intervals(1), whole.intervals(1))).max() <= some.error_bound
+
+
+def random_hypergraph(seed, nodes=60):
+    random = np.random.default_rng(seed)
+    return Hypergraph(
+        random.choice(nodes, random.integers(2, 6), replace=False) for _ in range(6 * nodes)
+    )
+
+
+def loop_of_roles(nodes=60):
+    """Around a circle, each node is mostly in hyperedges of the kinds that are near it."""
+    random, edges, kinds = np.random.default_rng(0), [], []
+    for kind in np.tile(range(6), 500):
+        odds = np.exp(3 * np.cos(2 * np.pi * (np.arange(nodes) / nodes - kind / 6)))
+        edges.append(random.choice(nodes, 2, replace=False, p=odds / odds.sum()))
+        kinds.append(kind)
+    return Hypergraph(edges, properties=kinds)
+
+
+@pytest.mark.parametrize("transform", ["raw", "share"])
+def test_a_planted_loop_outlasts_shuffles_and_random_bars_do_not(transform):
+    frame = barcode(profiles(loop_of_roles(), "incident"), transform=transform, null=9).to_frame()
+    assert frame.loc[frame["dimension"] == 1, "beyond_null"].sum() == 1
+    for seed in range(6):
+        assert (
+            not barcode(random_hypergraph(seed), transform=transform, null=9)
+            .to_frame()["beyond_null"]
+            .any()
+        )
+
+
+@pytest.mark.parametrize("landmarks", [None, 20])
+def test_the_nodes_behind_a_bar_lie_that_far_apart(landmarks):
+    H = random_hypergraph(0)
+    P = profiles(H, "incident")
+    frame = barcode(P, landmarks=landmarks).to_frame(nodes=True)
+    assert (frame["dimension"] == 1).any()
+    for bar in frame[frame["death"] < np.inf].itertuples():
+        assert P.distance(bar.death_a, bar.death_b) == bar.death
+        assert not bar.dimension or P.distance(bar.birth_a, bar.birth_b) == bar.birth
+    joins = frame[frame["dimension"] == 0][["death_a", "death_b"]].dropna().to_numpy()
+    assert len(set(laplacian(Hypergraph(joins)).components())) == 1
+    turned = profiles(Hypergraph(H.edges[::-1]), "incident")
+    assert barcode(turned, landmarks=landmarks).to_frame(nodes=True).equals(frame)
+
+
+def test_a_transform_gives_the_barcode_of_the_transformed_counts():
+    P = profiles(random_hypergraph(1), "incident")
+    shares = P.to_matrix().toarray() / P.to_matrix().sum(axis=1)[:, None]
+    expected = barcode_of_distances(abs(shares[:, None] - shares).sum(axis=2)).intervals(0)
+    np.testing.assert_allclose(barcode(P, transform="share").intervals(0), expected, atol=1e-5)

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from hedgerow.cli.inputs import READING, given
 from hedgerow.cli.results import REPEATED, Outcome, by_row, cluster_columns
+from hedgerow.columns.label_sets import in_words
 from hedgerow.core.words import counted, few
 from hedgerow.errors import InputError
 from hedgerow.model.loading import load_model
@@ -24,7 +25,9 @@ def apply(options: Namespace) -> Outcome:
     options.grid = grid if options.append else None
     answers, moved = frame.iloc[:, 0], list(frame.attrs["moved"].items())
     tally = (
-        answers.value_counts().sort_index() if model.task == "cluster" else answers.value_counts()
+        answers.value_counts().sort_index()
+        if model.task == "cluster"
+        else answers.map(in_words).value_counts()
     )
     lines = [
         *grid.notes,

@@ -19,6 +19,7 @@ from hedgerow.cli.inputs import CONSTRUCTION, READING, given, read_input
 from hedgerow.cli.outputs import check_outputs, plot_kind
 from hedgerow.cli.results import Outcome, by_row, cluster_columns, save_model
 from hedgerow.clustering.layout import layout
+from hedgerow.columns.labels import COPY
 from hedgerow.core.names import folded
 from hedgerow.core.words import counted
 from hedgerow.dataset import Dataset
@@ -66,7 +67,10 @@ def run(options: Namespace) -> None:
 
 def _reading(data: Dataset) -> list[str]:
     suited = vars(data).get("suited", data)  # As the task took it.
-    return [*findings.reading(suited.source), *data.notes, *findings.on_labels(data)]
+    lines = findings.reading(suited.source)
+    if data.features is not None:
+        lines += findings.on_features(data)
+    return [*lines, *data.notes, *findings.on_labels(data)]
 
 
 def _as_csv(options: Namespace, frame: pd.DataFrame, data: Any = None) -> Callable[[], None]:
@@ -166,12 +170,37 @@ def _roles(options: Namespace, data: Dataset) -> Outcome:
 def _similar(options: Namespace, data: Dataset) -> Outcome:
     node, count = find_node(data.nodes, options.node, data.names), given(options, "count")
     by_profile = given(options, "counting", "properties", "transform", "size_bins")
-    if data.kind == "table" and not by_profile:
+    if options.by == "company" and by_profile:
+        raise InputError(f"--{next(iter(by_profile)).replace('_', '-')} applies to --by role only")
+    if data.kind == "table" and not by_profile and not options.by:
         found = hr.similar_rows(data, node, **count)
         return Outcome(_as_csv(options, found.round(6).reset_index()))
-    space = hr.profiles(data, options.counting or "incident")
-    found = hr.similar(space, node, **count, **given(options, "transform", "size_bins"))
-    return Outcome(_as_csv(options, found))
+    source = hr.profiles(data, options.counting or "incident") if by_profile else data
+    found = hr.similar(source, node, **count, **given(options, "transform", "size_bins", "by"))
+    lines = [
+        "Compared by role: these are in like numbers and kinds of hyperedge, and may never meet."
+    ]
+    if found.attrs["by"] == "company":
+        lines = ["Compared by company: these meet the same others. --by role compares counts."]
+        if left_out := found.attrs["left_out"]:
+            lines.append(f"The {counted(left_out, 'largest hyperedge')} were too large to count.")
+        found = found.round(6)
+    return Outcome(_as_csv(options, found), lines)
+
+
+def _complete(options: Namespace, data: Dataset) -> Outcome:
+    if data.kind == "table":
+        raise InputError("complete takes groups; for a table, give --edge and --node, or --members")
+    group = [find_node(data.nodes, word, data.names) for word in options.given]
+    offers = hr.complete(data, [group], test=not options.quiet, **given(options, "count", "seed"))
+    line, score = "There are too few different hyperedges to test the offers on.", offers.attrs
+    if score.get("held_out"):
+        line = (
+            f"With one member hidden in each of {score['held_out']:,} held-out hyperedges, it was "
+            f"among the first {options.count or 10} offers for {score['found']:.0%}, against "
+            f"{score['popularity']:.0%} for offering the commonest nodes."
+        )
+    return Outcome(_as_csv(options, offers.drop(columns="query").round(4)), [line])
 
 
 def _barcode(options: Namespace, data: Dataset) -> Outcome:
@@ -179,6 +208,8 @@ def _barcode(options: Namespace, data: Dataset) -> Outcome:
     if options.mode and not options.nested:
         raise InputError("--mode applies to --nested only")
     if options.nested:
+        for name in given(options, "transform", "null"):
+            raise InputError(f"--{name} does not apply to --nested")
         nested = hr.nested_barcodes(
             data, options.nested, **settings, **given(options, "mode", "counting")
         )
@@ -192,27 +223,32 @@ def _barcode(options: Namespace, data: Dataset) -> Outcome:
             lines,
             lambda ax: hr.plots.nested_barcodes(nested, ax),
         )
-    return _bars(options, hr.barcode(hr.profiles(data, **given(options, "counting")), **settings))
+    space = hr.profiles(data, **given(options, "counting"))
+    bars = hr.barcode(space, **settings, **given(options, "transform", "null", "seed"))
+    return _bars(options, bars, data.names)
 
 
 def _distances(options: Namespace) -> Outcome:
-    for name in given(options, "nested", "mode", "counting", "properties", *CONSTRUCTION):
+    for name in given(
+        options, "nested", "mode", "counting", "properties", "transform", "null", *CONSTRUCTION
+    ):
         raise InputError(f"--{name} does not apply to a matrix of distances")
     matrix, notes = read_distances(options.input, Options(**given(options, *READING)))
     settings = given(options, "max_dimension", "cutoff", "landmarks")
-    outcome = _bars(options, hr.barcode_of_distances(matrix, **settings))
+    outcome = _bars(options, hr.barcode_of_distances(matrix, **settings), {})
     outcome.summary[:0] = [f"The distances between {counted(len(matrix), 'point')}.", *notes]
     return outcome
 
 
-def _bars(options: Namespace, bars: Any) -> Outcome:
+def _bars(options: Namespace, bars: Any, names: Any) -> Outcome:
     counts = ", ".join(f"{len(part):,} in H{at}" for at, part in enumerate(bars.bars))
     lines = [
         f"{counted(bars.n_classes, 'class')}. Bars: {counts}.",
+        *findings.on_longest_bars(bars, names),
         *findings.on_barcode(bars),
     ]
     return Outcome(
-        _as_csv(options, bars.to_frame(), bars.to_dict),
+        _as_csv(options, bars.to_frame(options.with_nodes), bars.to_dict),
         lines,
         lambda ax: hr.plots.barcode(bars, ax),
     )
@@ -222,7 +258,8 @@ def _predict(options: Namespace, data: Dataset) -> Outcome:
     if not data.labels and options.labels is None:
         raise InputError("predict needs --labels: a column, a node attribute or a node,label file")
     if options.properties is not None and data.kind == "table":
-        if folded(getattr(data.table.labels, "name", "")) == folded(options.properties):
+        uses = {folded(name): use for name, use in data.table.uses.items()}
+        if uses.get(folded(options.properties)) in ("label", COPY):
             raise InputError(
                 "the labels cannot also be the properties: each would give itself away"
             )
@@ -235,24 +272,17 @@ def _predict(options: Namespace, data: Dataset) -> Outcome:
         {} if options.votes is None else {"k": options.votes}
     )
     result = hr.predict(data, **given(options, "method"), **settings)
-    lines = [f"Accuracy on {result.n_scored:,} known labels, by cross-validation:"]
-    lines += [
-        f"  {name:<15}{row.accuracy:.1%} ± {row.standard_error:.1%}"
-        for name, row in result.scores.iterrows()
-    ]
+    lines, name = [], result.method
+    if result.n_scored and len(result.scores) > 1 and len(set(data.labels.values())) > 1:
+        lines.append(f"Accuracy on {result.n_scored:,} known labels, by cross-validation:")
+        lines += _accuracies(result.scores.loc[[name, "majority"]])
     if options.repeats is not None:
         held = hr.evaluate(
             data, None, options.method or "auto", repeats=options.repeats, **settings
         )
-        lines.append(f"Accuracy over {options.repeats} hold-outs:")
-        lines += [
-            f"  {name:<15}{row.accuracy:.1%} ± {row.deviation:.1%}"
-            for name, row in held.summary().iterrows()
-        ]
-    lines += [
-        result.verdict,
-        f"Predicted {counted(len(result.labels), 'missing label')} by {result.method}.",
-    ]
+        lines += [f"Accuracy over {options.repeats} hold-outs:", *_accuracies(held.summary())]
+    given_labels = counted(int(result.labels["label"].notna().sum()), "missing label")
+    lines += [result.verdict, f"Predicted {given_labels} by {name}.", *result.notes]
     frame = result.labels.round({"confidence": 4})
     if options.append:  # A known label stays, without a confidence.
         frame = frame.astype({"label": object}).reindex(data.nodes)
@@ -262,6 +292,12 @@ def _predict(options: Namespace, data: Dataset) -> Outcome:
     if options.save:
         lines.append(save_model(options, result.model))
     return Outcome(by_row(options, frame), lines, lambda ax: hr.plots.prediction_scores(result, ax))
+
+
+def _accuracies(scores: pd.DataFrame) -> list[str]:
+    return [
+        f"  {name:<15}{score:.1%} ± {spread:.1%}" for name, score, spread in scores.itertuples()
+    ]
 
 
 def _build(options: Namespace, data: Dataset) -> Outcome:
@@ -303,6 +339,7 @@ _COMMANDS = {
     "similar": _similar,
     "barcode": _barcode,
     "predict": _predict,
+    "complete": _complete,
     "build": _build,
     "tune": _tune,
 }

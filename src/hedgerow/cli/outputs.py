@@ -17,10 +17,13 @@ PLOT_KINDS = ("png", "svg", "pdf")
 def check_outputs(options: Namespace) -> None:
     """Refuse a file that cannot be written, or that must not be."""
     _check_formats(options)
-    inputs = {_identity(path) for path in given(options, "input", "labels", "model").values()}
+    inputs = {
+        _identity(path) for path in given(options, "input", "labels", "model", "features").values()
+    }
     if (folder := Path(options.input).expanduser()).is_dir():
         inputs |= set(map(_identity, folder.iterdir()))
-    inputs |= set(map(_identity, companions(options.input).values()))
+    for path in given(options, "input", "features").values():
+        inputs |= set(map(_identity, companions(path).values()))
     inputs.discard(None)
     written: set[object] = set()
     for name, path in given(options, "output", "plot", "json", "save").items():

@@ -9,14 +9,19 @@ from hedgerow import __version__
 
 # Copied from the library, which takes a second to import.
 DISTANCES = ("set_pair", "euclidean", "cosine")
+TRANSFORMS = ("balanced", "share", "log", "raw")
 PREDICTION_METHODS = (
     "auto",
     "propagation",
     "label_profiles",
+    "memberships",
     "knn_all",
     "knn_one",
     "columns",
     "blend",
+    "features",
+    "smoothed",
+    "combined",
 )
 
 
@@ -45,8 +50,8 @@ def _list_of(kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:
 def build_parser() -> ArgumentParser:
     parser = _Parser(
         prog="hedgerow",
-        description="Clusters, structural roles, barcodes and predicted labels from a table or a "
-        "hypergraph.",
+        description="Clusters, structural roles, barcodes, predicted labels and missing members, "
+        "from a table or a hypergraph.",
         epilog="Try: hedgerow report example:breast-cancer -o report.html",
     )
     parser.add_argument("--version", action="version", version=f"hedgerow {__version__}")
@@ -99,6 +104,7 @@ def _columns(parser: Any) -> None:
     add("--node", dest="node_column", metavar="COLUMN", help="and the one that names its member")
     add("--members", metavar="COLUMN", help="a column of lists, each of them a hyperedge")
     add("--member-separator", metavar="TEXT", help="between the members in such a cell")
+    add("--dual", action="store_true", help="take the hyperedges as the nodes")
     add("--id", metavar="COLUMN", help="the column that names the rows")
     columns = {"type": _list_of(str), "action": "extend", "default": [], "metavar": "A,B"}
     add("--ignore", help="columns to leave out", **columns)
@@ -123,6 +129,16 @@ def _reading(parser: Any) -> None:
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 01/02/2024")
     add("--transpose", action=BooleanOptionalAction, help="take the file's columns as the rows")
+
+
+def _features(parser: Any) -> None:
+    add = parser.add_argument
+    add(
+        "--features",
+        metavar="FILE",
+        help="a table with a row for a node; --id and the like are then about it",
+    )
+    add("--add-nodes", action="store_true", help="take its unknown ids as nodes in no hyperedge")
 
 
 def _measure(parser: Any) -> Any:
@@ -223,7 +239,7 @@ def _transform(parser: Any) -> None:
     add = parser.add_argument
     add(
         "--transform",
-        choices=("balanced", "share", "log", "raw"),
+        choices=TRANSFORMS,
         help="of the counts, before they are compared",
     )
     add(
@@ -237,6 +253,17 @@ def _transform(parser: Any) -> None:
 def _similar(parser: Any) -> None:
     parser.add_argument("node", metavar="NODE", help="its id, or its name")
     parser.add_argument("-n", "--count", type=int, metavar="N", help="how many (default: 10)")
+    parser.add_argument(
+        "--by",
+        choices=("company", "role"),
+        help="meeting the same others (default), or having like counts of hyperedges",
+    )
+
+
+def _complete(parser: Any) -> None:
+    add = parser.add_argument
+    add("given", nargs="+", metavar="NODE", help="the group so far, by ids or names")
+    add("-n", "--count", type=int, metavar="N", help="how many offers (default: 10)")
 
 
 def _dimension(parser: Any) -> None:
@@ -246,6 +273,9 @@ def _dimension(parser: Any) -> None:
 def _barcode(parser: Any) -> None:
     add = parser.add_argument
     add("--cutoff", type=number, metavar="DISTANCE", help="look no farther than this")
+    add("--transform", choices=TRANSFORMS, help="of the counts (default: raw, the paper's)")
+    add("--null", type=int, metavar="N", help="mark the bars that outlast those of N shuffles")
+    add("--nodes", dest="with_nodes", action="store_true", help="add the nodes behind each bar")
     add("--landmarks", type=int, metavar="N", help="classes to use above dimension 0")
     add(
         "--nested",
@@ -295,11 +325,18 @@ _CLUSTERING = (_clusters, _method, _construction)
 _SECTIONS = (_role_count, _dimension, _profiles)
 _METRIC = (_profiles, _plot, _construction)
 _COMMANDS: dict[str, Any] = {
-    "report": ("the whole analysis, as one HTML file", _report, *_CLUSTERING, *_SECTIONS),
+    "report": (
+        "the whole analysis, as one HTML file",
+        _report,
+        _features,
+        *_CLUSTERING,
+        *_SECTIONS,
+    ),
     "cluster": (
         "which nodes belong together: CSV node,cluster",
         _cluster,
         _save,
+        _features,
         *_CLUSTERING,
         _plot,
     ),
@@ -312,7 +349,15 @@ _COMMANDS: dict[str, Any] = {
     ),
     "similar": ("the nodes most like one node, and why", _similar, _transform, _profiles, _measure),
     "barcode": ("persistent homology: CSV dimension,birth,death", _dimension, _barcode, *_METRIC),
-    "predict": ("the missing labels: CSV node,label,confidence", _predict, _save, _profiles, _plot),
+    "predict": (
+        "the missing labels: CSV node,label,confidence",
+        _predict,
+        _save,
+        _features,
+        _profiles,
+        _plot,
+    ),
+    "complete": ("what else belongs in a group: CSV node,score and why", _complete),
     "build": ("the hypergraph, in the format that -o names", _properties, _plot, _construction),
     "tune": ("try the paper's parameters on a table, best first", _clusters, _tune, _plot),
 }

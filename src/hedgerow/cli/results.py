@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from hedgerow.columns.grid import Grid
+from hedgerow.columns.label_sets import in_words
 from hedgerow.core.words import counted
 from hedgerow.errors import InputError
 from hedgerow.io.tables.csv_output import write_beside, write_csv
@@ -37,6 +38,8 @@ def check_table_options(options: Namespace, is_table: bool) -> None:
 def by_row(options: Namespace, frame: pd.DataFrame) -> Callable[[], None]:
     """What writes a frame that is indexed by node, and has a row for each if they are appended."""
     grid: Grid | None = options.grid
+    if "label" in frame and frame["label"].dtype == object:
+        frame = frame.assign(label=pd.Series(map(in_words, frame["label"]), frame.index, object))
     if grid is None:
         return partial(write_csv, frame.reset_index(), options.output)
     return partial(write_beside, grid, frame, options.output)

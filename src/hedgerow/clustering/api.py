@@ -9,6 +9,7 @@ import pandas as pd
 from hedgerow.clustering.components import find_components
 from hedgerow.clustering.eigen import lowest_eigenpairs
 from hedgerow.clustering.hypergraphs import cluster_hypergraph
+from hedgerow.clustering.joint import cluster_jointly
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.spectral import unit_rows
 from hedgerow.clustering.tables import cluster_table
@@ -16,15 +17,20 @@ from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.ids import id_index
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.sites import Sites
-from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError
+from hedgerow.inputs import as_dataset
 
 METHODS = ("auto", "spectral", "modularity")
 MAX_CLUSTERS = 2000
 
 
 def cluster(
-    X: Any, n_clusters: int | None = None, method: str = "auto", seed: int = 0, **construction: Any
+    X: Any,
+    n_clusters: int | None = None,
+    method: str = "auto",
+    seed: int = 0,
+    features: Any = None,
+    **construction: Any,
 ) -> Clustering:
     """Cluster the rows of a table, or the nodes of a hypergraph.
 
@@ -35,6 +41,8 @@ def cluster(
             takes the better of the two for a hypergraph, and for a table looks for gaps first, and
             then for segments.
         seed: Fixes every random choice.
+        features: For a hypergraph, any table with a row for a node: by id, or else in the order of
+            `H.nodes`. The data decides how much each source counts.
         construction: For a table, options of `build_hypergraph`.
 
     >>> from hedgerow import Hypergraph
@@ -45,7 +53,9 @@ def cluster(
     check_count("the seed", seed, 0)
     if n_clusters is not None:
         check_count("the number of clusters", n_clusters, 1, MAX_CLUSTERS)
-    data = as_dataset(X, **construction)
+    data = as_dataset(X, features=features, **construction)
+    if data.features is not None:
+        return cluster_jointly(data, n_clusters, method, seed)
     if data.kind != "table":
         return cluster_hypergraph(data, n_clusters, method, seed)
     if method == "modularity":

@@ -11,8 +11,8 @@ from hedgerow.columns.matrix import Matrix
 from hedgerow.construction.scaling import raw_values
 from hedgerow.core.kmeans import group_means
 from hedgerow.core.words import short
-from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError
+from hedgerow.inputs import as_dataset
 
 WEAKEST = 0.15
 COLUMNS = ["cluster", "column", "strength", "inside", "outside", "description"]

@@ -168,10 +168,15 @@ def _has_structure(sites: Sites, laplacian: Laplacian, seed: int) -> bool:
 def _judge(
     sites: Sites, laplacian: Laplacian, labels: np.ndarray, structured: bool | None, seed: int
 ) -> tuple[bool, bool, int]:
-    placed = np.flatnonzero(labels >= 0)
-    graph: sparse.csr_array = link_graph(sites.incidence[:, placed], sites.weights, seed)
     structured = _has_structure(sites, laplacian, seed) if structured is None else structured
-    return structured, leak_ratio(graph, labels[placed]) <= SEPARATED, 1
+    return structured, are_separated(sites, labels, seed), 1
+
+
+def are_separated(sites: Sites, labels: np.ndarray, seed: int) -> bool:
+    """Whether the clusters of the sites cut far fewer links than chance would."""
+    placed = np.flatnonzero(labels >= 0)
+    graph = link_graph(sites.incidence[:, placed], sites.weights, seed)
+    return leak_ratio(graph, labels[placed]) <= SEPARATED
 
 
 def _rerun(

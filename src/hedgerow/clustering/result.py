@@ -30,6 +30,7 @@ class Clustering:
         parameters: The settings and the seed.
         notes: Sentences on what was chosen, sampled or left out.
         model: For a table, what places new rows.
+        sources: With features, the weights that "hyperedges" and "features" were given.
     """
 
     nodes: Sequence[Hashable] = field(repr=False)
@@ -44,6 +45,7 @@ class Clustering:
     _levels: np.ndarray = field(repr=False)
     _evidence: Evidence = field(repr=False)
     _names: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)
+    sources: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def n_clusters(self) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from hedgerow.columns.label_sets import members, tally
 from hedgerow.core.ids import id_order, plain, whole
 from hedgerow.errors import InputError
 
@@ -25,14 +26,18 @@ class Scores(NamedTuple):
 def cluster_scores(labels: Any, clusters: Any) -> Scores:
     """Purity, adjusted Rand index and NMI over the nodes that have both a label and a cluster.
 
-    Both are taken in order, as in scikit-learn.
+    Both are taken in order, as in scikit-learn. Of a tuple of labels, the commonest overall counts.
 
     >>> cluster_scores(["a", "a", "b", None], [1, 1, 0, 0])
     Scores(purity=1.0, adjusted_rand=1.0, nmi=1.0)
     """
     if isinstance(labels, Mapping):
         raise InputError("give one label for each node, in the clusters' order, not a mapping")
-    codes = pd.factorize(pd.Series(list(labels), dtype=object))[0]
+    codes, names = pd.factorize(pd.Series(list(labels), dtype=object))
+    if any(isinstance(name, tuple) for name in names):
+        counts = tally(names[codes[codes >= 0]])
+        firsts = pd.Series([max(members(name), key=counts.__getitem__) for name in names])
+        codes = np.append(pd.factorize(firsts)[0], -1)[codes]
     clusters = cluster_numbers(clusters)[0]
     if len(codes) != len(clusters):
         raise InputError(f"there are {len(codes):,} labels for {len(clusters):,} nodes")

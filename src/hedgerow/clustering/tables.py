@@ -130,6 +130,14 @@ def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) 
     return _placed(data, anchors, evidence, (*notes,))
 
 
+def is_structured(data: Dataset, seed: int) -> bool:
+    """Whether a table hangs together more than a shuffled copy does."""
+    if data.reduced is not None:
+        return data.reduced.clear > 0
+    with serial_libraries():
+        return has_structure(grow(data.sample, data.recipe, seed, data), seed)
+
+
 def _has_structure(data: Dataset, grown: Grown, seed: int) -> bool:
     return has_structure(grown, seed) if data.reduced is None else data.reduced.clear > 0
 

@@ -16,8 +16,8 @@ from hedgerow.construction.neighbors import Neighbours, find_neighbours
 from hedgerow.construction.points import Points
 from hedgerow.construction.search import Space
 from hedgerow.core.checks import check_count
-from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError, LimitError
+from hedgerow.inputs import as_dataset
 from hedgerow.parallel import map_blocks, share
 
 SWEPT = ("distance", "alpha", "beta", "i", "k", "epsilon")

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hedgerow.columns.label_sets import as_label
 from hedgerow.columns.table import Table
 from hedgerow.columns.uses import as_table
 from hedgerow.core.ids import plain
 from hedgerow.errors import InputError
 
 LEAST_EVIDENCE = 20  # Labels that a column must repeat before it is taken for a copy of them.
+COPY = "a copy of the labels"
 
 
 def labels_by_position(
@@ -38,13 +40,11 @@ def labels_by_position(
         )
     given: dict[int, Hashable] = {}
     for at, label in pairs:
-        if pd.isna(label) is True or (isinstance(label, str) and not label):
+        if type(label) is not int and (label := as_label(label)) is None:
             continue
-        if not isinstance(label, Hashable):
-            raise InputError(f"a label must be a single value, not {label!r}")
         if at in given and given[at] != label:
             raise InputError(f"node {nodes[at]!r} has two labels, {given[at]!r} and {label!r}")
-        given[at] = plain(label)
+        given[at] = label
     if not given:
         raise InputError("no node has a label: give at least one")
     return given
@@ -57,7 +57,7 @@ def labelled_table(X: Any, labels: Any) -> Table:
     aligned on the frame's index or else on the ids.
     """
     if labels is None or (isinstance(labels, Hashable) and not isinstance(labels, tuple)):
-        return as_table(X, labels=labels)
+        return without_copies(as_table(X, labels=labels))
     name = labels.name if isinstance(labels, pd.Series) else None
     is_frame = isinstance(X, pd.DataFrame)
     own = is_frame and name is not None and name in X.columns and labels.isin(X[name]).any()
@@ -70,7 +70,7 @@ def labelled_table(X: Any, labels: Any) -> Table:
     if table.labels is not None:
         name = table.labels.name
     table = replace(table, labels=pd.Series(values, table.nodes, object, name))
-    return _without_copies(table, np.array(list(given)), values)
+    return without_copies(table)
 
 
 def _aligned(labels: pd.Series, index: pd.Index, ids: pd.Index) -> Any:
@@ -88,20 +88,42 @@ def _aligned(labels: pd.Series, index: pd.Index, ids: pd.Index) -> Any:
     return labels.reindex(index).tolist()
 
 
-def _without_copies(table: Table, known: np.ndarray, values: np.ndarray) -> Table:
-    if len(known) < LEAST_EVIDENCE or len(set(values[known])) < 2:
+def without_copies(table: Table) -> Table:
+    """Without the features that have one value for each label, and another for each other."""
+    if table.labels is None:
         return table
-    first = table.features.iloc[known[0]]
-    copies = [
-        name
-        for name, cell in first.items()
-        if cell == values[known[0]]
-        and table.features[name].iloc[known].tolist() == values[known].tolist()
-    ]
+    codes = pd.factorize(table.labels)[0]
+    known = np.flatnonzero(codes >= 0)
+    if len(known) < LEAST_EVIDENCE or not 0 < codes.max() < len(known) / 2:
+        return table
+    # Rows of one label must agree, which a few pairs of them rule out for nearly every column.
+    order = known[np.argsort(codes[known], kind="stable")]
+    pairs = np.flatnonzero(np.diff(codes[order]) == 0)
+    pairs = pairs[:: 1 + len(pairs) // 10]
+    one, other = (table.features.iloc[order[pairs + x]].to_numpy() for x in (0, 1))
+    alike = ((one == other) | pd.isna(one) | pd.isna(other)).all(axis=0)
+    suspects, matrix = table.features.loc[:, alike], table.matrix
+    if matrix is not None:
+        filled = (matrix.values[known] != 0).sum(axis=0)
+        possible = np.flatnonzero(np.isin(len(known) - filled, [0, *np.bincount(codes[known])]))
+        differing = (matrix.values[order[pairs]] != matrix.values[order[pairs + 1]]).sum(axis=0)
+        suspects = matrix.to_frame(possible[(differing[possible] == 0) & (filled[possible] > 0)])
+    copies = [name for name, cells in suspects.items() if _repeats(cells, codes)]
     if not copies:
         return table
-    uses = {**table.uses, **dict.fromkeys(copies, "a copy of the labels")}
-    others = pd.concat([table.others, table.features[copies]], axis=1)
-    features = table.features.drop(columns=copies)
-    schema = table.schema.only(features.columns)
-    return replace(table, features=features, schema=schema, others=others, uses=uses)
+    features = table.features.drop(columns=copies, errors="ignore")
+    return replace(
+        table,
+        features=features,
+        schema=table.schema.only(features.columns),
+        others=pd.concat([table.others, suspects[copies].set_axis(table.nodes)], axis=1),
+        uses={**table.uses, **dict.fromkeys(copies, COPY)},
+        matrix=matrix and matrix.without(matrix.columns.get_indexer(copies).tolist()),
+    )
+
+
+def _repeats(cells: pd.Series, codes: np.ndarray) -> bool:
+    own = pd.factorize(cells)[0]
+    both = (own >= 0) & (codes >= 0)
+    counts = {len(pd.unique(x[both])) for x in (own, codes, own * (codes.max() + 1) + codes)}
+    return bool(both.sum() >= LEAST_EVIDENCE and len(counts) == 1 and min(counts) > 1)

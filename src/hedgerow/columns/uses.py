@@ -23,6 +23,7 @@ from hedgerow.columns.id_columns import (
     read_ids,
     suggests_id,
 )
+from hedgerow.columns.label_sets import as_label, split_sets
 from hedgerow.columns.matrix import finite
 from hedgerow.columns.missing import blanked, by_column
 from hedgerow.columns.numbers import PLAIN, holds_codes, is_number, read_numbers
@@ -156,11 +157,16 @@ def _with_columns(grid: Grid, wanted: list[Hashable]) -> Grid:
 def read_labels(cells: Cells, notes: list[str], keep_case: bool = False) -> pd.Series:
     """A column as labels, NaN where unknown."""
     values: Any = cells.column
-    if not pd.api.types.is_numeric_dtype(values) and values.dtype.kind not in "mM":
+    if holds_lists(values) or any(type(cell) is tuple for cell in values.iloc[:1000]):
+        values = np.fromiter(map(as_label, values), object, len(values))
+    elif not pd.api.types.is_numeric_dtype(values) and values.dtype.kind not in "mM":
         values = read_categories(cells, find_categories(cells, notes, keep_case), keep_case)
     # Objects, so that the label 1 does not turn into 1.0 beside an unknown one.
     codes, distinct = pd.factorize(values)
     found = [*map(whole, distinct.tolist()), np.nan]
+    if not keep_case and (sets := split_sets(found)):
+        found = [sets.get(label, label) for label in found]
+        notes.append("A label such as 'a; b' or 'a|b' was taken as a set of labels.")
     labels = pd.Series(np.fromiter(found, object, len(found))[codes], dtype=object, name=cells.name)
     return labels if labels.hasnans else labels.infer_objects()
 

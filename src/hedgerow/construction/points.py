@@ -5,7 +5,7 @@ rows or columns, and why identical rows cost nothing and always end up together.
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,8 @@ class Points:
         of_row: The point of each row of the table, or -1 for a blank row that was left out.
         first_row: A row of the table for each point.
         counts: How many rows each point stands for.
-        are_axes: Whether the columns are the leading axes of a sparse table.
+        are_axes: Whether the columns are the leading axes of a sparse table, or of features.
+        smoothed: Whether the rows were smoothed, which opens gaps around every small component.
     """
 
     values: np.ndarray
@@ -43,6 +44,7 @@ class Points:
     first_row: np.ndarray
     counts: np.ndarray
     are_axes: bool = False
+    smoothed: bool = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -59,9 +61,7 @@ class Points:
         """Some of the points, as a table of their own."""
         counts = self.counts[chosen] if counts is None else counts
         own = np.arange(len(chosen))
-        return Points(
-            self.values[chosen], self.columns, self.levels, own, own, counts, self.are_axes
-        )
+        return replace(self, values=self.values[chosen], of_row=own, first_row=own, counts=counts)
 
     def to_rows(self, per_point: np.ndarray, blank: Any) -> np.ndarray:
         """Values for points as values for the table's rows."""

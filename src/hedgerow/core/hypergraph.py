@@ -264,6 +264,36 @@ class Hypergraph:
             shape=(len(self.edges), len(self.nodes)),
         )
 
+    def dual(self) -> "Hypergraph":
+        """The hypergraph whose nodes are the hyperedges, in their order, and the other way round.
+
+        Ids, attributes and weights change sides. A property becomes the node attribute `property`.
+
+        >>> Hypergraph({"soup": ["leek", "salt"], "bread": ["salt"]}).dual().edges
+        [('soup',), ('soup', 'bread')]
+        """
+        notes, turned = self.annotations, self.incidence().T.tocsr()
+        ids = tuple(range(len(self.edges)) if notes.edge_ids is None else notes.edge_ids)
+        of_nodes = {ids[at]: values for at, values in notes.edges.items()}
+        for edge, value in zip(ids, self.properties, strict=True):
+            if value is not None:
+                of_nodes[edge] = {**of_nodes.get(edge, {}), "property": value}
+        each, weighted = notes.incidences, notes.weighted or (self.weights != 1).any()
+        annotations = Annotations(
+            edge_ids=self.nodes,
+            nodes=of_nodes,
+            edges={at: notes.nodes[x] for at, x in enumerate(self.nodes) if x in notes.nodes},
+            metadata=notes.metadata,
+            network_type="directed" if notes.network_type == "directed" else "undirected",
+            node_weights=dict(zip(ids, self.weights.tolist(), strict=True)) if weighted else {},
+            incidences=each and replace(each, edges=each.nodes, nodes=each.edges),
+        )
+        weights = [notes.node_weights.get(node, 1) for node in self.nodes]
+        properties = (notes.nodes.get(node, {}).get("property") for node in self.nodes)
+        return Hypergraph.from_arrays(
+            ids, turned.indptr, turned.indices, weights, properties, annotations
+        )
+
     def noting(self, *notes: str) -> "Hypergraph":
         """The same hypergraph with more sentences for the summary, put first."""
         copy = Hypergraph.__new__(Hypergraph)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.columns.cells import UNKNOWN, Cells, Place, unescaped
+from hedgerow.columns.label_sets import as_label, members
 from hedgerow.columns.missing import is_one_of
 from hedgerow.columns.table import Table
 from hedgerow.columns.uses import read_labels
@@ -30,7 +31,7 @@ def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-class _Finder:
+class Finder:
     """Nodes by the text of their ids or, failing that, of their names."""
 
     def __init__(self, nodes: Iterable[Hashable], names: Mapping[Hashable, Any]) -> None:
@@ -68,7 +69,7 @@ def find_node(
     >>> find_node([7, "007"], "7"), find_node([7, "007"], "007")
     (7, '007')
     """
-    return _Finder(nodes, names or {}).find(text)
+    return Finder(nodes, names or {}).find(text)
 
 
 def is_label_file(spec: PathLike) -> bool:
@@ -110,24 +111,24 @@ def node_labels(
 def _found_labels(
     source: Any, spec: PathLike, encoding: str | None, notes: list[str]
 ) -> dict[Any, Any]:
-    columns = _attributes(source)
+    columns = attributes_of(source)
     name = os.fspath(spec)
     path = os.path.expanduser(name)
     is_file = name == "-" or (os.path.exists(path) and not os.path.isdir(path))
     if is_file and name not in columns:
         return _read_labels(
-            _Finder(source.nodes, getattr(source, "node_names", dict)()), spec, encoding, notes
+            Finder(source.nodes, getattr(source, "node_names", dict)()), spec, encoding, notes
         )
     what = "label or ignored column" if isinstance(source, Table) else "node attribute"
     try:
         chosen = list(columns)[find_name(list(columns), name, what, "the input")]
     except InputError as error:
         raise InputError(f"there is no file {name!r}, and {error}") from None
-    labels = {node: _label(value, node) for node, value in columns[chosen].items()}
+    labels = {node: _label(value) for node, value in columns[chosen].items()}
     return {node: label for node, label in labels.items() if label is not None}
 
 
-def _attributes(source: Any) -> Mapping[Any, Any]:
+def attributes_of(source: Any) -> Mapping[Any, Any]:
     if isinstance(source, Table):
         known = {} if source.labels is None else {source.labels.name: source.labels}
         return dict(source.others.items()) | known
@@ -139,18 +140,12 @@ def _attributes(source: Any) -> Mapping[Any, Any]:
     return columns
 
 
-def _label(value: Any, node: Hashable) -> Hashable:
-    if isinstance(value, list | tuple):
-        return tuple(_label(each, node) for each in value) or None
-    if not isinstance(value, Hashable):
-        raise InputError(f"node {node!r} has the label {value!r:.60}, which is not a single value")
-    return (
-        None if pd.isna(value) or (isinstance(value, str) and value.strip() in UNKNOWN) else value
-    )
+def _label(value: Any) -> Hashable:
+    return None if isinstance(value, str) and value.strip() in UNKNOWN else as_label(value)
 
 
 def _read_labels(
-    finder: _Finder, path: PathLike, encoding: str | None, notes: list[str]
+    finder: Finder, path: PathLike, encoding: str | None, notes: list[str]
 ) -> dict[Any, Any]:
     source = read_source(path, encoding)
     if is_workbook(source):
@@ -186,11 +181,19 @@ def _read_labels(
     values = read_labels(Cells(words, place, ","), notes).tolist() if rows else []
     notes += source.notes
     labels: dict[Any, Any] = {}
+    clashes: dict[Hashable, str] = {}
     for (line, row), label in zip(rows, values, strict=True):
         where = f"{source.name}, line {line}: "
         if used_width(row) > width or len(row) <= node_at:
             raise InputError(f"{where}there are {used_width(row)} cells, not {width}")
         node = finder.find(unescaped(row[node_at]), where)
         if pd.notna(label) and labels.setdefault(node, label) != label:
-            raise InputError(f"{where}node {node!r} already has the label {labels[node]!r}")
+            clashes.setdefault(node, f"{where}node {node!r} already has the label {labels[node]!r}")
+            labels[node] = as_label((*members(labels[node]), *members(label)))
+    # One node with two labels among many is a slip; several are meant.
+    if clashes and len(clashes) < max(2, len(labels) / 50):
+        raise InputError(next(iter(clashes.values())))
+    notes += [
+        f"{counted(len(clashes), 'node')} have several lines, and so a set of labels."
+    ] * bool(clashes)
     return labels

@@ -5,10 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from hedgerow.core.checks import check_count
+from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.dataset import as_dataset
+from hedgerow.errors import InputError
+from hedgerow.inputs import as_dataset
+from hedgerow.measures.company import nearest_company
 from hedgerow.metric.counting import among, neighbours_of
 from hedgerow.metric.features import SizeBins
 from hedgerow.metric.profile import Profiles
@@ -68,23 +70,34 @@ def similar(
     P: Any,
     node: Hashable,
     count: int = 10,
-    transform: str = "share",
-    size_bins: SizeBins = "doubling",
+    transform: str | None = None,
+    size_bins: SizeBins | None = None,
+    *,
+    by: str | None = None,
 ) -> pd.DataFrame:
-    """The nodes nearest to one, by L1 distance between transformed profiles.
+    """The nodes most like one, and why.
 
     Args:
-        P: A hypergraph, which is counted by "incident", or profiles, which are used as they are.
-            A node's own hyperedges say more about it than its whole neighbourhood does.
+        P: A hypergraph, or profiles.
         node: The node to match, by id or by name.
         count: How many to return.
-        transform, size_bins: As in `roles`. "raw" ignores the bins, and gives the exact metric.
+        transform, size_bins: For "role", as in `roles`; by default "share" and "doubling". "raw"
+            ignores the bins, and gives the exact metric.
+        by: "company" finds nodes that meet the same others. "role" is the L1 distance between
+            profiles, which for a hypergraph are counted by "incident". The default is "company",
+            unless there are only profiles to go on, or a transform or bins are given.
 
     Returns:
-        Columns `node`, `distance` and `why`, nearest first. Ties go to the closer total, then to
-        the smaller id. `why` gives the most shared counts, the found node's and then the given
-        node's. The options are in `attrs`.
+        Columns `node`, `distance` and `why`, nearest first. Ties go to the node that it meets more,
+        or by role to the closer total; then to the smaller id. The options are in `attrs`.
     """
     check_count("count", count)
-    space = as_dataset(P, tables=False).profiles("incident")
-    return nearest_profiles(space, space.position(node), count, transform, size_bins)
+    data, shaped = as_dataset(P, tables=False), transform is not None or size_bins is not None
+    by = by or ("role" if shaped or data.kind in ("profiles", "rules") else "company")
+    check_choice("by", by, ("company", "role"))
+    if by == "role":
+        space, bins = data.profiles("incident"), "doubling" if size_bins is None else size_bins
+        return nearest_profiles(space, space.position(node), count, transform or "share", bins)
+    if shaped:
+        raise InputError("a transform and size bins apply to the comparison by role only")
+    return nearest_company(data, data.position(node), count)

@@ -11,9 +11,11 @@ from hedgerow.construction.measure import MISSING_GAP
 from hedgerow.construction.neighbors import check_neighbour_count, row_neighbours
 from hedgerow.core.checks import check_count
 from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.ids import id_order
 from hedgerow.core.words import few
-from hedgerow.dataset import Dataset, as_dataset
+from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError, LimitError
+from hedgerow.inputs import as_dataset
 
 MAX_MATRIX_ROWS = 30_000
 CONTRAST_SAMPLE = 2000
@@ -185,7 +187,7 @@ def similar_rows(
     costs = space.costs(of_row[[row]])[0]
     gaps = np.minimum(abs(space.values - space.values[of_row[row]]), space.rule.cap)
     lengths = np.rint(np.nan_to_num(gaps, nan=MISSING_GAP) * space.rule.unit).sum(axis=1)
-    order = np.lexsort((of_row, lengths[of_row], costs[of_row]))
+    order = np.lexsort((_id_ranks(data), of_row, lengths[of_row], costs[of_row]))
     order = order[order != row][:count]
     pairs = [_breakdown(data, row, other) for other in order]
     return pd.DataFrame(
@@ -226,6 +228,11 @@ def distance_contrast(
     return float(np.log10((most - least) / least))
 
 
+def _id_ranks(data: Dataset) -> np.ndarray:
+    """Equal rows come in the order of their ids, which moving the rows does not change."""
+    return np.argsort(id_order(data.table.nodes.tolist()))
+
+
 def _space(data: Dataset) -> tuple[Any, np.ndarray]:
     """What measures the rows, and what it calls each of them."""
     if data.sparse_space is not None:
@@ -238,7 +245,7 @@ def _similar_sparse(data: Dataset, row: int, count: int) -> pd.DataFrame:
     if np.isnan(reduced.places[row]).any():
         raise InputError(f"every cell of row {data.nodes[row]!r} is zero, so no row is like it")
     cosines = np.nan_to_num((reduced.places * reduced.places[row]).sum(axis=1), nan=-1)
-    order = np.lexsort((data.points.of_row, -cosines))
+    order = np.lexsort((_id_ranks(data), data.points.of_row, -cosines))
     order = order[order != row][:count]
     shared = reduced.weighted[order].multiply(reduced.weighted[[row]]).tocsr()
     why = [f"both have: {x or 'nothing'}" for x in reduced.reduction.heaviest(shared, 8)]

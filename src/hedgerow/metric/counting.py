@@ -1,6 +1,7 @@
 """From a hypergraph, listed or stated by rules, to its profiles."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,9 +31,10 @@ def count_profiles(graph: Hypergraph | CongruenceHypergraph, counting: str) -> P
         cells = graph.members, np.repeat(edge_columns, graph.sizes)
         ones = np.ones(len(graph.members), np.int64)
         rows, row_of = distinct(sparse.csr_array((ones, cells), (len(graph.nodes), len(features))))
-    return Profiles.from_rows(
+    space = Profiles.from_rows(
         graph.nodes, counting, features, rows, row_of, names=graph.node_names()
     )
+    return replace(space, source=graph)
 
 
 def neighbours_of(graph: Hypergraph | CongruenceHypergraph, at: int) -> list[Hashable]:

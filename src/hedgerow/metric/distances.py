@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from hedgerow.core.jit import kernel
 from hedgerow.metric.rows import Rows
@@ -128,8 +128,8 @@ def _shells(
     return np.array(found, np.int64)
 
 
-def spanning_lengths(rows: Rows, width: int) -> list[int]:
-    """The edge lengths of a minimum spanning tree of the rows, ascending (Boruvka's method)."""
+def spanning_tree(rows: Rows, width: int) -> list[tuple[int, int, int]]:
+    """The (length, row, row) of a minimum spanning tree's edges, ascending (Boruvka's method)."""
     totals = rows.totals()
     order = np.argsort(totals, kind="stable")
     rows, totals, count = rows.take(order), totals[order], len(order)
@@ -138,8 +138,8 @@ def spanning_lengths(rows: Rows, width: int) -> list[int]:
     component, nearest = np.arange(count), np.full(count, -1)
     # The distance to `nearest`; where that is unknown, a lower bound on it.
     reach = np.zeros(count, totals.dtype)
-    lengths: list[int] = []
-    while len(lengths) < count - 1:
+    edges: list[tuple[int, int, int]] = []
+    while len(edges) < count - 1:
         nearest[component[nearest] == component] = -1
         best = np.full(count, beyond, totals.dtype)
         np.minimum.at(best, component[nearest >= 0], reach[nearest >= 0])
@@ -150,12 +150,13 @@ def spanning_lengths(rows: Rows, width: int) -> list[int]:
         known = known[np.argsort(reach[known], kind="stable")]
         shortest = known[np.sort(np.unique(component[known], return_index=True)[1])]
         ends = component[shortest], component[nearest[shortest]]
-        links = sparse.csr_array((np.ones(len(shortest)), ends), (count, count))
+        links = sparse.csr_array((np.arange(1.0, len(shortest) + 1), ends), (count, count))
         component = connected_components(links, directed=False)[1][component].astype(np.int64)
-        # Each old component gave one edge, so each new one has one too many: its shortest, twice.
-        twice = np.unique(component[shortest], return_index=True)[1]
-        lengths += reach[np.delete(shortest, twice)].tolist()
-    return sorted(lengths)
+        # Each old component gave one edge, so each new one has one too many, on a circle.
+        taken = shortest[minimum_spanning_tree(links).data.astype(np.int64) - 1]
+        pairs = np.sort([order[taken], order[nearest[taken]]], axis=0)
+        edges += zip(reach[taken].tolist(), *pairs.tolist(), strict=True)
+    return sorted(edges)
 
 
 @kernel
@@ -171,11 +172,12 @@ def _nearest_outside(
     dense: np.ndarray,
 ) -> None:
     # Threads share `best` without a lock. It only ever holds the length of an edge that was
-    # found, so a lost update costs time and cannot change the shortest length.
+    # found, so a lost update costs time and cannot change the shortest length. Edges as short
+    # are found too, so neither can it change which of them is taken.
     offsets, columns, values = rows
     for row in range(start, stop):
         own = component[row]
-        bound = best[own]
+        bound = best[own] + 1
         if nearest[row] >= 0 or reach[row] >= bound:
             continue
         for at in range(offsets[row], offsets[row + 1]):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.ids import id_index, id_order, position_of
 from hedgerow.core.json_values import jsonable
 from hedgerow.errors import InputError, LimitError
@@ -34,6 +35,7 @@ class Profiles:
         class_of: The class of each node.
         order: The positions of the nodes, sorted by id.
         names: The names of the nodes that have one.
+        source: The hypergraph, if it is a listed one and these are all its nodes.
     """
 
     nodes: Sequence[Hashable]
@@ -43,6 +45,7 @@ class Profiles:
     class_of: np.ndarray
     order: np.ndarray
     names: Mapping[Hashable, Any]
+    source: Hypergraph | None = None
 
     @classmethod
     def from_rows(

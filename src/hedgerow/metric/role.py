@@ -17,6 +17,7 @@ from hedgerow.metric.profile import Profiles
 MOST_BY_DEFAULT = 8
 LEAST_GAIN = 0.02
 MAX_ROLES = 1000
+MARKED = 0.05  # An excess in the share of one kind of hyperedge that is worth a word.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,24 +83,25 @@ def find_roles(space: Profiles, n_roles: int | None, transform: str, size_bins: 
     volumes = _averaging(role, weights) @ np.log1p(features.totals)
     role = np.argsort(np.argsort(-volumes, kind="stable"))[role]
     averaging, shares = _averaging(role, weights), features.shares()
-    overall = shares.T @ weights / weights.sum()
     mixes, centres = (averaging @ shares).toarray(), (averaging @ rows).toarray()
-    totals, ids = features.totals, space.representatives
-    usual = _quantiles(totals, weights)[1]
-    descriptions, examples = [], []
+    role_of, ids = role[np.argsort(order)][space.class_of], space.representatives
+    amounts, whose = features.totals[np.argsort(order)][space.class_of], space.counting
+    if space.source is not None:  # How busy a node is, and not how busy its neighbours are.
+        amounts, whose = np.bincount(space.source.members, minlength=len(role_of)), "incident"
+    overall, descriptions, examples = _medians(shares, weights), [], []
     for at, centre in enumerate(centres):
         own = np.flatnonzero(role == at)
         gaps = rows[own].power(2).sum(axis=1) - 2 * (rows[own] @ centre)
         examples.append(ids[order[own[gaps.argmin()]]])
-        amount = _amount(totals[own], weights[own], usual, space.counting)
-        descriptions.append(amount + _mix(mixes[at], overall, features.names))
+        mix = _mix(_medians(shares[own], weights[own]), overall, features.names, space.counting)
+        descriptions.append(_amount(amounts[role_of == at], amounts, whose) + mix)
 
     def table(values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values, columns=features.names).rename_axis("role")
 
     return Roles(
         profiles=space,
-        role_of=role[np.argsort(order)][space.class_of],
+        role_of=role_of,
         typical=table((averaging @ features.counts).toarray()),
         shares=table(mixes),
         descriptions=tuple(descriptions),
@@ -127,31 +129,36 @@ def _averaging(role: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((parts, (role, np.arange(len(role)))))
 
 
-def _quantiles(totals: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return np.quantile(totals, [0.1, 0.5, 0.9], weights=weights, method="inverted_cdf")
+def _medians(shares: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+    """Of each column. A mean would let a few nodes speak for a role."""
+    medians, columns = np.zeros(shares.shape[1]), shares.tocsc()
+    for at in np.flatnonzero(2 * (weights @ (shares != 0)) >= weights.sum()):
+        values = columns[:, [at]].toarray().ravel()
+        medians[at] = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
+    return medians
 
 
-def _amount(totals: np.ndarray, weights: np.ndarray, usual: float, counting: str) -> str:
-    low, middle, high = _quantiles(totals, weights)
-    if not totals.any():
+def _amount(own: np.ndarray, everyone: np.ndarray, counting: str) -> str:
+    if not own.any():
         return "Isolated: in no hyperedge."
-    ratio = (middle + 1) / (usual + 1)
+    low, middle, high = np.quantile(own, [0.1, 0.5, 0.9], method="inverted_cdf")
+    usual = np.quantile(everyone, 0.5, method="inverted_cdf")
     levels = (5, "Very busy"), (1.4, "Busy"), (0.7, "Ordinary"), (0.35, "Quiet"), (0, "Very quiet")
-    level = next(word for least, word in levels if ratio > least)
-    span = " to ".join(dict.fromkeys(map(amount_in_words, (low, high))))
-    edges = "hyperedge" if span == "1" else "hyperedges"
-    if counting == "incident":
-        return f"{level}: typically in {span} {edges}."
-    return f"{level}: typically {span} {edges} in the neighbourhood."
+    level = next(word for least, word in levels if (middle + 1) / (usual + 1) > least)
+    edges = f"{amount_in_words(middle)} hyperedge{'s' * int(middle != 1)}"
+    edges = f"in {edges}" if counting == "incident" else f"{edges} in the neighbourhood"
+    span = f"most {amount_in_words(low)} to {amount_in_words(high)}; " * int(low < high)
+    return f"{level}: typically {edges} ({span}overall {amount_in_words(usual)})."
 
 
-def _mix(mix: np.ndarray, overall: np.ndarray, names: list[str]) -> str:
-    """The kinds of hyperedge that a role has more of than the other nodes have."""
+def _mix(mix: np.ndarray, overall: np.ndarray, names: list[str], counting: str) -> str:
+    """The kinds of hyperedge that a role's typical node has more of than the typical node has."""
     excess = mix - overall
-    marked = [at for at in np.argsort(-excess, kind="stable")[:2] if excess[at] >= 0.03]
+    lead = "Its hyperedges" if counting == "incident" else "The hyperedges around it"
+    marked = [at for at in np.argsort(-excess, kind="stable")[:2] if excess[at] >= MARKED]
     if marked:
-        parts = (f"{names[at]} ({mix[at]:.0%}, against {overall[at]:.0%} overall)" for at in marked)
-        return f" Leans to {' and '.join(parts)}."
-    if len(names) < 2 or not mix.any():
+        parts = (f"{names[at]} ({mix[at]:.0%}, overall {overall[at]:.0%})" for at in marked)
+        return f" {lead} lean to {' and '.join(parts)}."
+    if len(names) < 2 or mix.max() < MARKED:
         return ""
-    return f" The usual mix, led by {names[mix.argmax()]} ({mix.max():.0%})."
+    return f" {lead} are the usual mix, led by {names[mix.argmax()]} ({mix.max():.0%})."

@@ -38,7 +38,12 @@ def nearest_profiles(
     )
     if space.names:
         frame.insert(1, "name", [space.names.get(node) for node in frame["node"]])
-    frame.attrs = {"counting": space.counting, "transform": transform, "size_bins": size_bins}
+    frame.attrs = {
+        "by": "role",
+        "counting": space.counting,
+        "transform": transform,
+        "size_bins": size_bins,
+    }
     return frame
 
 

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -90,7 +90,7 @@ def _packed(value: Any, name: str, members: dict[str, bytes]) -> Any:
 
 
 def _unpacked(value: Any, kind: Any, archive: zipfile.ZipFile) -> Any:
-    if isinstance(kind, types.UnionType):
+    if get_origin(kind) in (types.UnionType, Union):
         kind = get_args(kind)[0] if value is not None else Any
     if kind is np.ndarray:
         return np.lib.format.read_array(io.BytesIO(archive.read(value)), allow_pickle=False)

@@ -13,8 +13,8 @@ from scipy.spatial import ConvexHull
 from hedgerow.clustering.layout import layout
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.sites import Sites
-from hedgerow.dataset import as_dataset
 from hedgerow.errors import LimitError
+from hedgerow.inputs import as_dataset
 from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say, text
 
 MAX_DRAWN = 200

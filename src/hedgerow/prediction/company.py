@@ -1,8 +1,11 @@
-"""Profiles made of labels: whom a node shares its hyperedges with."""
+"""What a regression can learn of a node: the labels of its company, or its hyperedges."""
 
 import numpy as np
+from scipy import sparse
 
 from hedgerow.prediction.known import Edges, Known
+
+MEMBERSHIP_LENGTH = 2.5  # Of a row, under a unit penalty.
 
 
 def label_profiles(edges: Edges, known: Known) -> np.ndarray:
@@ -37,3 +40,12 @@ def company_features(edges: Edges, known: Known) -> np.ndarray:
     features -= features.mean(axis=0)
     features /= np.maximum(features.std(axis=0), 1e-6)
     return features
+
+
+def membership_features(incidence: sparse.csr_array) -> sparse.csr_array:
+    """For each node, its hyperedges as TF-IDF has a text's words: the smaller, the more telling."""
+    sizes = np.diff(incidence.indptr)
+    rarity = 1 + np.log((1 + incidence.shape[1]) / (1 + sizes))
+    rows = (sparse.diags_array(rarity) @ incidence)[sizes > 1].T.tocsr()
+    lengths = np.sqrt((rows * rows).sum(axis=1)).clip(1e-9)
+    return (sparse.diags_array(MEMBERSHIP_LENGTH / lengths) @ rows).astype(np.float32)

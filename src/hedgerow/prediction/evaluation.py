@@ -12,7 +12,7 @@ from hedgerow.errors import InputError
 from hedgerow.model.labels import winners
 from hedgerow.parallel import report_progress
 from hedgerow.prediction.selection import resolve
-from hedgerow.prediction.task import as_task
+from hedgerow.prediction.task import COMBINED, as_task
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,7 @@ def evaluate(
     k: int = 1,
     counting: str = "contained",
     seed: int = 0,
+    features: Any = None,
 ) -> Evaluation:
     """Hide a random share of the known labels, predict them from the rest, and repeat.
 
@@ -54,20 +55,28 @@ def evaluate(
     if not 0 < hidden < 1:
         raise InputError(f"hidden must lie between 0 and 1, not {hidden!r}")
     check_count("repeats", repeats)
-    task = as_task(H, labels, k, counting, seed)
+    task = as_task(H, labels, k, counting, seed, features)
     methods = [methods] if isinstance(methods, str) else list(methods)
     for method in methods:
         task.check(method)
     known, random, rows = task.known, np.random.default_rng(seed), []
-    if len(known) < 2:
-        raise InputError("an evaluation needs at least two labelled nodes")
-    count = min(max(round(hidden * len(known)), 1), len(known) - 1)
+    # Copies are hidden together, or each would give the other away.
+    groups, group_of = np.unique(task.group_of[known.sites], return_inverse=True)
+    if len(groups) < 2:
+        raise InputError("an evaluation needs at least two labelled nodes that differ")
+    count = min(max(round(hidden * len(groups)), 1), len(groups) - 1)
+
     for repeat in range(repeats):
-        held = random.permutation(len(known)) < count
-        training, truth = known[~held], known.codes[held]
-        used = {method: resolve(task, training, method) for method in methods}
-        shares = task.shares(list(used.values()), training, known.sites[held])
-        row = {method: (winners(shares[used[method]]) == truth).mean() for method in methods}
-        rows.append(row | {"majority": (truth == training.prior.argmax()).mean()})
+        held = (random.permutation(len(groups)) < count)[group_of]
+        training, truth = known[~held], known[held]
+        sites, row = truth.sites[truth.nodes()[0]], {}
+        for method in methods:
+            if method in ("auto", COMBINED):
+                shares = resolve(task, training, method).shares(task, training, sites)
+            else:
+                shares = task.shares([method], training, sites)[method]
+            row[method] = truth.hits(winners(shares)).mean()
+        commonest = np.full(len(sites), training.prior.argmax())
+        rows.append(row | {"majority": truth.hits(commonest).mean()})
         report_progress("Evaluating", repeat + 1, repeats)
     return Evaluation(pd.DataFrame(rows).rename_axis("repeat"), hidden, k, task.counting, seed)

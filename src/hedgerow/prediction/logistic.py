@@ -1,21 +1,30 @@
-"""Multinomial logistic regression with a unit ridge penalty.
+"""Multinomial logistic regression with a unit ridge penalty, on dense or sparse rows.
 
 It is not scikit-learn's, which warns and fails on the tiny, one-label training sets that
-cross-validation can make, and takes 0.6 s to import.
+cross-validation can make, and takes 0.6 s to import. With a slope for each word and label, SciPy's
+L-BFGS-B spends longer on its bounds, of which there are none, than on the loss.
 """
 
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy import sparse
+from scipy.special import softmax
 
 from hedgerow.parallel import serial_libraries
 from hedgerow.prediction.known import Known
 
-MAX_TRAINING = 20_000
+MAX_TRAINING = (
+    20_000  # Dense rows. Sparse ones have more slopes to fit, and get five times as many.
+)
+ROUNDS = 100
+MEMORY = 8
 
 
 def logistic_shares(
-    features: np.ndarray, known: Known, sites: np.ndarray, random: np.random.Generator
+    features: Any, known: Known, sites: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """The probability of each label at `sites`, learned from the known sites' features."""
     slopes = logistic_slopes(features, known, random)
@@ -23,27 +32,61 @@ def logistic_shares(
         return softmax(features[sites] @ slopes[:-1] + slopes[-1], axis=1)
 
 
-def logistic_slopes(features: np.ndarray, known: Known, random: np.random.Generator) -> np.ndarray:
+def logistic_slopes(features: Any, known: Known, random: np.random.Generator) -> np.ndarray:
     """A column for each label, with its intercept last: -inf for a label that is not among them."""
-    if len(known) > MAX_TRAINING:
-        known = known[np.sort(random.choice(len(known), MAX_TRAINING, replace=False))]
+    if len(known) > (most := MAX_TRAINING * (5 if sparse.issparse(features) else 1)):
+        known = known[np.sort(random.choice(len(known), most, replace=False))]
     present, codes = np.unique(known.codes, return_inverse=True)
-    rows, each = features[known.sites].astype(np.float64), np.arange(len(known))
-    shape = (features.shape[1] + 1, len(present))
+    rows, each = features[known.sites].astype(np.float32), np.arange(len(known))
+    # Centred rows, and each slope in units of its column's length, take far fewer rounds.
+    mean = np.asarray(rows.mean(axis=0), np.float32)
+    squares = np.append((rows * rows).sum(axis=0) - len(known) * mean**2, len(known)).clip(0)
+    units = ((1 + squares / len(present) / 4) ** -0.5).astype(np.float32)[:, None]
 
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        slopes, intercepts = flat.reshape(shape)[:-1], flat.reshape(shape)[-1]
-        logs = log_softmax(rows @ slopes + intercepts, axis=1)
-        errors = np.exp(logs)
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes, intercepts = (point := point * units)[:-1], point[-1]
+        scores = rows @ slopes + (intercepts - mean @ slopes)
+        scores -= scores.max(axis=1, keepdims=True)
+        errors = np.exp(scores.clip(-30))
+        totals = errors.sum(axis=1)
+        errors /= totals[:, None]
         errors[each, codes] -= 1
-        gradient = np.vstack([rows.T @ errors + slopes, errors.sum(axis=0)])
-        value = (slopes**2).sum() / 2 - logs[each, codes].sum()
-        return value / len(known), gradient.ravel() / len(known)
+        sums = errors.sum(axis=0)
+        gradient = np.vstack([rows.T @ errors - np.outer(mean, sums) + slopes, sums]) * units
+        value = (np.log(totals) - scores[each, codes]).sum(dtype=float)
+        return value + np.square(slopes).sum(dtype=float) / 2, gradient
 
-    solution = np.zeros((shape[0], known.n_labels))
-    solution[-1] = -np.inf
     with serial_libraries():
-        options = {"maxiter": 100, "gtol": 1e-4}
-        fit = minimize(loss, np.zeros(shape).ravel(), method="L-BFGS-B", jac=True, options=options)
-    solution[:, present] = fit.x.reshape(shape)
+        best = _minimum(loss, np.zeros((len(units), len(present)), np.float32)) * units
+        best[-1] -= mean @ best[:-1]
+    solution = np.zeros((len(units), known.n_labels))
+    solution[-1] = -np.inf
+    solution[:, present] = best
     return solution
+
+
+def _minimum(loss: Callable[[np.ndarray], tuple[float, np.ndarray]], point: np.ndarray) -> Any:
+    """Limited-memory BFGS with a backtracking search, for a loss that is convex."""
+    value, gradient = loss(point)
+    history: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=MEMORY)
+    for _ in range(ROUNDS):
+        step, shares = -gradient, []
+        for moved, change, product in reversed(history):
+            shares.append(np.vdot(moved, step) / product)
+            step -= shares[-1] * change
+        if history:
+            step *= history[-1][2] / np.vdot(history[-1][1], history[-1][1])
+        for (moved, change, product), share in zip(history, reversed(shares), strict=True):
+            step += (share - np.vdot(change, step) / product) * moved
+        if (slope := -float(np.vdot(gradient, step))) <= 1e-5 * value + 1e-9:
+            break
+        for _ in range(20):
+            new_value, new_gradient = loss(point + step)
+            if new_value <= value - 1e-4 * slope:
+                break
+            step, slope = step / 4, slope / 4
+        if (product := np.vdot(step, change := new_gradient - gradient)) <= 0:
+            break
+        history.append((step, change, product))
+        point, value, gradient = point + step, new_value, new_gradient
+    return point

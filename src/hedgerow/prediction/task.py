@@ -8,38 +8,41 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from hedgerow.construction.sample import unscaled
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.ids import id_order
 from hedgerow.core.once import once
-from hedgerow.dataset import Dataset, as_dataset
+from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError, LimitError
+from hedgerow.inputs import as_dataset, default_labels
 from hedgerow.metric.counting import COUNTINGS
-from hedgerow.model.anchors import Anchors
-from hedgerow.model.labels import LabelModel
-from hedgerow.parallel import serial_libraries
-from hedgerow.prediction.company import company_features
+from hedgerow.prediction.company import company_features, membership_features
 from hedgerow.prediction.knn import MAX_K, vote_shares
 from hedgerow.prediction.known import Known, number_labels
-from hedgerow.prediction.logistic import logistic_shares, logistic_slopes
+from hedgerow.prediction.logistic import logistic_shares
 from hedgerow.prediction.propagation import propagate
+from hedgerow.prediction.ridge import Likeness, Ridge
 
+COMBINED = "combined"
 PAPER = ("knn_all", "knn_one")
-FITTED = ("label_profiles", "columns", "blend")
-MAX_FITTED_LABELS = 100
-MAX_CELLS = 200_000_000
-SPARSE_SPREAD = 0.25
-
-
+BY_HYPEREDGES = ("propagation", "label_profiles", "memberships", "knn_all")
+BY_FEATURES = ("features", "columns")
 # By kind of input, the methods that "auto" chooses among, the one to prefer first.
 TRIED = {
     "table": ("blend", "propagation", "columns"),
-    "hypergraph": ("propagation", "label_profiles", "knn_all"),
-    "rules": ("knn_all",),
-    "profiles": ("knn_all",),
+    "hypergraph": BY_HYPEREDGES,
+    "hypergraph with features": (COMBINED, "smoothed", *BY_FEATURES, *BY_HYPEREDGES),
+    "congruence hypergraph": ("knn_all",),
+    "set of profiles": ("knn_all",),
 }
-_KINDS = {"rules": "a congruence hypergraph", "profiles": "profiles"}
+UNFITTED = ("propagation", *PAPER)
+MAX_FITTED_LABELS = 100
+MAX_CELLS = 200_000_000
+MAX_SLOPES = 5_000_000
+LARGE = 20  # A hyperedge this large has enough labelled members for slopes of its own.
+FEW_COPIES = 5  # More nodes than this with the same features are a category, not one node again.
+WALK = 0.5, 0.15  # For "smoothed": the chances of a step to company, and to a neighbour.
 
 
 class Task:
@@ -47,66 +50,150 @@ class Task:
 
     Attributes:
         site_of: The site of each node. Blank rows share a last one, in no hyperedge.
+        group_of: For each site, the group of copies that is hidden with it.
         known, names: The known labels, and the label behind each number.
         unknown: The positions of the nodes without a label.
-        candidates: The methods of `TRIED` that can take so many labels.
+        candidates: The methods of `TRIED` that suit these labels and hyperedges.
+        pooled: Those that the combined method weighs.
     """
 
     def __init__(self, data: Dataset, k: int, counting: str, seed: int) -> None:
         self.data, self.k, self.counting, self.seed = data, k, counting, seed
+        kinds = {"rules": "congruence hypergraph", "profiles": "set of profiles"}
+        self.kind = kinds.get(data.kind, data.kind) + " with features" * bool(data.features)
+        given, count, ranks = list(data.labels), len(data.nodes), None
         if data.kind == "table":
             self.site_of = np.where(data.points.of_row < 0, len(data.points), data.points.of_row)
+            if not data.table.nodes.isin(range(count)).all():  # Row numbers change with the order.
+                ranks = np.argsort(id_order(data.table.nodes[given].tolist()))
         else:
             self.site_of = np.argsort(id_order(data.nodes))
-        given, count = list(data.labels), len(data.nodes)
-        self.known, self.names = number_labels(self.site_of[given], list(data.labels.values()))
+        labels = list(data.labels.values())
+        self.known, self.names = number_labels(self.site_of[given], labels, ranks)
         self.unknown = np.delete(np.arange(count), given)
         if count * len(self.names) > MAX_CELLS:
             raise LimitError(
                 f"{len(self.names):,} distinct labels are too many for {count:,} nodes: their "
                 f"product may be at most {MAX_CELLS:,}. Labels are categories, not measurements"
             )
-        few = len(self.names) <= MAX_FITTED_LABELS
-        self.candidates = tuple(name for name in TRIED[data.kind] if few or name not in FITTED)
+        self.group_of = np.arange(count + 1)
+        if (layers := data.layers) is not None:
+            copies = np.append(data.features.points.counts, np.inf)[layers.point_of]  # type: ignore[union-attr]
+            self.group_of = np.where(
+                copies <= FEW_COPIES, count + layers.point_of, np.arange(count)
+            )
+        self.candidates = tuple(filter(self._suits, TRIED[self.kind]))
+        self.pooled = [name for name in self.candidates if name not in (COMBINED, *PAPER)]
+
+    def _suits(self, method: str) -> bool:
+        if method in UNFITTED:
+            return True
+        if len(self.names) > MAX_FITTED_LABELS and self.data.features is None:
+            return False
+        if method == "memberships":
+            sizes = np.diff(self.data.sites.incidence.indptr).astype(float)
+            slopes = len(sizes) * len(self.names)
+            return bool(sizes @ sizes > LARGE * sizes.sum() and slopes <= MAX_SLOPES)
+        few = len(self.names) <= MAX_FITTED_LABELS or method not in ("columns", "label_profiles")
+        return few and (method != "label_profiles" or self.known.owners is None)
 
     def check(self, method: str) -> None:
         """Refuse a method that does not suit the input."""
-        allowed = dict.fromkeys(("auto", *TRIED[self.data.kind], *PAPER))
-        check_choice(
-            f"for {_KINDS.get(self.data.kind, 'a ' + self.data.kind)}, method", method, allowed
-        )
-        if method in FITTED and method not in self.candidates:
+        allowed = dict.fromkeys(("auto", *TRIED[self.kind], *PAPER))
+        check_choice(f"for a {self.kind}, method", method, allowed)
+        if method not in ("auto", *PAPER, *self.candidates) and len(self.names) > MAX_FITTED_LABELS:
             raise LimitError(
                 f"{method} takes at most {MAX_FITTED_LABELS} distinct labels, not "
                 f"{len(self.names):,}; use propagation"
             )
+        if method == "label_profiles" and self.known.owners is not None:
+            raise InputError("label_profiles takes one label a node; use propagation")
+
+    def parts(self, method: str) -> Sequence[str]:
+        return self.pooled if method == COMBINED else [method]
+
+    def prepare(self, methods: Sequence[str]) -> None:
+        """Derive what the methods need, with every thread, before the folds each take one."""
+        if not set(methods).isdisjoint(PAPER):
+            self.data.profiles(self.counting)
+        if not set(methods).isdisjoint(["propagation", "blend"]):
+            _ = self.data.laplacian.transposed
+        for name in set(methods) & {"columns", "blend", "memberships", "features", "smoothed"}:
+            getattr(self, "columns" if name == "blend" else name)
 
     def shares(self, methods: Sequence[str], known: Known, sites: np.ndarray) -> dict[str, Any]:
         """Each method's label shares at `sites`, given only the labels in `known`."""
         found: dict[str, np.ndarray] = {}
 
         def run(method: str) -> np.ndarray:
-            if method not in found:
-                random = np.random.default_rng(self.seed)
-                if method == "propagation":
-                    found[method] = propagate(self.data.laplacian, known, sites)
-                elif method == "blend":
-                    found[method] = (run("propagation") + run("columns")) / 2
-                elif method in PAPER:
-                    found[method] = self._votes(
-                        known, sites, None if method == "knn_all" else random
-                    )
-                else:
-                    found[method] = logistic_shares(self.features(known), known, sites, random)
-            return found[method]
+            if method in found:
+                return found[method]
+            random = np.random.default_rng(self.seed)
+            if method == "propagation":
+                shares = propagate(self.data.laplacian, known, sites)
+            elif method == "blend":
+                shares = (run("propagation") + run("columns")) / 2
+            elif method in PAPER:
+                shares = self._votes(known, sites, None if method == "knn_all" else random)
+            elif method in ("features", "smoothed"):
+                shares = getattr(self, method).shares(known, sites)
+            else:
+                learned = (
+                    company_features(self.data.sites[:2], known)
+                    if method == "label_profiles"
+                    else getattr(self, method)
+                )
+                shares = logistic_shares(learned, known, sites, random)
+            return found.setdefault(method, shares)
 
         return {method: run(method) for method in methods}
 
-    def features(self, known: Known) -> np.ndarray:
-        """What a fitted model learns from, for each site."""
-        if self.data.kind == "table":
-            return self._coordinates[0]
-        return company_features(self.data.sites[:2], known)
+    def informed(self, methods: Sequence[str], known: Known, sites: np.ndarray) -> dict[str, Any]:
+        """For each method, the sites of which it can know anything."""
+        data = self.data
+        if data.kind != "hypergraph":
+            filled = sites < (len(data.points) if data.kind == "table" else np.inf)
+            return dict.fromkeys(methods, filled)
+        linked = np.isin(self._components[sites], self._components[known.sites])
+        linked &= self._components[sites] >= 0
+        featured = (
+            np.zeros(len(sites), bool) if data.layers is None else data.layers.point_of[sites] >= 0
+        )
+        by_source = dict.fromkeys(BY_FEATURES, featured) | dict.fromkeys(
+            PAPER, np.ones_like(linked)
+        )
+        if data.layers is not None:
+            near = np.isin(self._components[sites], self._components[data.layers.point_of >= 0])
+            either = linked | featured | (near & (self._components[sites] >= 0))
+            by_source |= dict.fromkeys((COMBINED, "smoothed"), either)
+        return {method: by_source.get(method, linked) for method in methods}
+
+    @once
+    def _components(self) -> np.ndarray:
+        return self.data.laplacian.components()
+
+    @once
+    def columns(self) -> Any:
+        """The features of each site; zeros for one without."""
+        if (layers := self.data.layers) is not None:
+            return layers.copies @ layers.coordinates
+        rows = self.data.coordinates[0]
+        return (
+            sparse.eye_array(rows.shape[0] + 1, rows.shape[0], dtype=np.float32, format="csr")
+            @ rows
+        )
+
+    @once
+    def memberships(self) -> sparse.csr_array:
+        return membership_features(self.data.sites.incidence)
+
+    @once
+    def features(self) -> Ridge:
+        return Ridge.of(Likeness.of(self.data.layers), 0, 0)  # type: ignore[arg-type]
+
+    @once
+    def smoothed(self) -> Ridge:
+        return Ridge.of(self.features.likeness, *WALK)
 
     def _votes(self, known: Known, sites: np.ndarray, random: Any) -> np.ndarray:
         space = self.data.profiles(self.counting)
@@ -120,60 +207,15 @@ class Task:
             rows.take(queries), query_of, rows.take(training), tally, width, self.k, random
         )
 
-    @once
-    def _coordinates(self) -> tuple[np.ndarray, float]:
-        data = self.data
-        if data.reduced is not None:
-            weighted = data.reduced.weighted[data.points.first_row]
-            weighted.resize(len(data.points) + 1, weighted.shape[1])
-            return weighted / SPARSE_SPREAD, SPARSE_SPREAD
-        encoder = data.encoder
-        rows = np.zeros((len(data.points) + 1, len(encoder.mean)), np.float32)
-        for part in np.array_split(np.arange(len(data.points)), 1 + rows.size // 2**22):
-            rows[part] = encoder.bounded(encoder.tamed(unscaled(data.table, data.points, part)))
-        rows = np.nan_to_num(rows, copy=False)
-        # One scale for all columns, so that a rare category is not blown up.
-        spread = float(np.sqrt(np.square(rows[data.sample.chosen], dtype=float).mean())) or 1
-        rows /= spread
-        return rows, spread
 
-    def model(self, method: str) -> LabelModel:
-        """What gives new rows of a table the labels that this method would."""
-        data, sample = self.data, self.data.sample
-        linear = {"columns": 1.0, "blend": 0.5}.get(method, 0.0)
-        spreading = "propagation" if linear else method
-        shares = self.shares([spreading], self.known, sample.chosen)[spreading]
-        slopes = np.zeros((1, len(self.names)))
-        if linear:
-            slopes = logistic_slopes(
-                self._coordinates[0], self.known, np.random.default_rng(self.seed)
-            )
-            slopes[:-1] /= self._coordinates[1]
-        with serial_libraries():
-            anchors = Anchors.fit(sample.raw, data.points.counts[sample.chosen], data.encoder)
-        columns = tuple(data.points.columns.tolist())
-        schema = data.compared.schema.only(columns)
-        return LabelModel(
-            schema,
-            columns,
-            anchors,
-            {},
-            tuple(self.names),
-            shares,
-            slopes,
-            linear,
-            reduction=data.reduction,
-        )
-
-
-def as_task(source: Any, labels: Any, k: int, counting: str, seed: int) -> Task:
+def as_task(source: Any, labels: Any, k: int, counting: str, seed: int, features: Any) -> Task:
     """The task for any input that labels can be predicted on."""
     check_count("k", k, 1, MAX_K)
     check_choice("counting", counting, COUNTINGS)
     check_count("the seed", seed, 0)
-    data = as_dataset(source, labels).suited
+    data = as_dataset(source, labels, features=features).suited
     if data.kind == "hypergraph" and not data.labels:
-        data = as_dataset(data.source, "label")
+        data = as_dataset(data.source, default_labels(data.source), features=features)
     if not data.labels:
         raise InputError("no label is known: say which column holds them, or give them by node")
     return Task(data, k, data.source.counting if data.kind == "profiles" else counting, seed)

@@ -10,7 +10,7 @@ from typing import Any
 
 from hedgerow.analysis import Results, run_tasks
 from hedgerow.core.json_values import jsonable
-from hedgerow.dataset import as_dataset
+from hedgerow.inputs import as_dataset
 from hedgerow.io.output import atomic_write
 from hedgerow.report.findings import findings, reading
 
@@ -73,6 +73,7 @@ def analyze(
     n_clusters: int | None = None,
     labels: Any = None,
     *,
+    features: Any = None,
     method: str = "auto",
     n_roles: int | None = None,
     counting: str = "contained",
@@ -90,6 +91,7 @@ def analyze(
         n_clusters: As for `cluster`, and so are method, seed and the construction options.
         labels: Known labels, never used as a feature: the name of a column or node attribute, a
             mapping from node to label, or one value for each node.
+        features: For a hypergraph, as for `cluster`.
         n_roles: As for `roles`.
         counting: As for `profiles`.
         properties: The column, or hyperedge attribute, that gives hyperedges their properties.
@@ -100,12 +102,13 @@ def analyze(
     parameters: dict[str, Any] = {"n_clusters": n_clusters, "method": method, "n_roles": n_roles}
     parameters |= {"counting": counting, "properties": properties, "max_dimension": max_dimension}
     parameters |= {**construction, "seed": seed}
-    data = as_dataset(X, labels, properties, **construction)
+    data = as_dataset(X, labels, properties, features=features, **construction)
     kind = "a table" if data.kind == "table" else "a hypergraph"
     name = name or (Path(X).name if isinstance(X, str | PathLike) else kind)
     words = [f"labels={labels!r}" if isinstance(labels, str) else "labels=labels"] * bool(
         data.labels
     )
+    words += ["features=features"] * (features is not None)
     words += [f"{key}={value!r}" for key, value in parameters.items() if value is not None]
     command = command or f"hedgerow.analyze(data, {', '.join(words)})"
     return Analysis(**vars(run_tasks(data, parameters, name, command)))

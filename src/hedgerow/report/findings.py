@@ -1,7 +1,8 @@
 """Results in plain words, for the report and for the command's summary."""
 
 import shlex
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ import pandas as pd
 from hedgerow.analysis import Results
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.scores import Scores
+from hedgerow.columns import label_sets
 from hedgerow.columns.cells import MISSING
 from hedgerow.columns.table import Table
 from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.core.words import counted, few
+from hedgerow.core.words import counted, few, short
 from hedgerow.dataset import Dataset
 from hedgerow.metric.role import Roles
 from hedgerow.topology import Barcode
@@ -60,11 +62,22 @@ def reading(source: Any, most: int = 100) -> list[str]:
     return [*lines, *source.annotations.notes] if isinstance(source, Hypergraph) else lines
 
 
+def on_features(data: Dataset) -> list[str]:
+    """How the features beside a hypergraph were read, and which nodes lack either source."""
+    features: Any = data.features
+    first, *rest = (x for x in reading(features.table) if "no id column" not in x)
+    lines = [f"Features: {first[0].lower()}{first[1:]}", *rest]
+    layers: Any = data.layers
+    if lacking := int(np.count_nonzero(layers.point_of < 0)):
+        lines.append(f"Without features: {counted(lacking, 'node')}.")
+    return lines
+
+
 def on_labels(data: Dataset) -> list[str]:
     """Which labels are known, and any that may have been meant as "unknown"."""
     if not data.labels:
         return []
-    tally = Counter(data.labels.values())
+    tally = label_sets.tally(data.labels.values())
     ranked = sorted(tally, key=lambda label: (-tally[label], str(label)))
     known = f"{len(data.labels):,} of {counted(len(data.nodes), data.noun)}"
     lines = [f"Labels are known for {known}: {few([f'{x} ({tally[x]:,})' for x in ranked], 6)}."]
@@ -148,6 +161,26 @@ def on_roles(roles: Roles, noun: str) -> str:
         f"{roles.explained:.0%} of the differences between them. Counted exactly, they form "
         f"{counted(classes, 'class')} of {noun}s that look the same."
     )
+
+
+def on_longest_bars(bars: Barcode, names: Mapping[Hashable, Any]) -> list[str]:
+    """The longest bar of each dimension with its nodes, and what outlasts the shuffles."""
+    lines, kinds = [], {0: "gap between groups", 1: "loop"}
+    for at, (each, ends) in enumerate(zip(bars.bars, bars.ends, strict=True)):
+        if ended := [pair for pair in zip(each, ends, strict=True) if pair[1][1]]:
+            (birth, death), pairs = max(ended, key=lambda pair: pair[0][1] - pair[0][0])
+            opens, closes = (x and " and ".join(str(names.get(y, y)) for y in x) for x in pairs)
+            start = f"forms at {short(birth)}, when {opens} join, and " * bool(at)
+            lines.append(
+                f"The longest {kinds.get(at, 'hollow')} (H{at}) {start}ends at {short(death)}, "
+                f"when {closes} join."
+            )
+    if bars.null_lengths is not None:
+        frame = bars.to_frame()
+        counts = frame[frame["beyond_null"]].groupby("dimension").size().items()
+        found = ", ".join(f"{count:,} in H{at}" for at, count in counts) or "none"
+        lines.append(f"Bars that clearly outlast those of shuffled hypergraphs: {found}.")
+    return lines
 
 
 def on_barcode(bars: Barcode) -> list[str]:

@@ -11,11 +11,11 @@ import pandas as pd
 
 from hedgerow.core.checks import check_choice
 from hedgerow.core.ids import id_order
-from hedgerow.dataset import as_dataset
 from hedgerow.errors import InputError
+from hedgerow.inputs import as_dataset
 from hedgerow.metric.counting import among, count_profiles
+from hedgerow.topology.barcodes import barcode
 from hedgerow.topology.bars import Barcode
-from hedgerow.topology.rips import barcode
 
 
 @dataclass(frozen=True)

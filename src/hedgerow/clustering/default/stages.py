@@ -73,7 +73,9 @@ def grow(sample: Sample, recipe: Recipe, seed: int, data: Dataset | None = None)
         else:
             neighbours = recipe.neighbours(points, depth(recipe))
         view, rows = _rows(tamed, encoder, relations, neighbours, recipe)
-        gaps = find_gaps(tamed, encoder, relations.weights, rows.close, points.counts)
+        gaps = None
+        if not points.smoothed:
+            gaps = find_gaps(tamed, encoder, relations.weights, rows.close, points.counts)
         if len(tamed) < 4:
             tree = ClusterTree.of(np.zeros(len(tamed), int), [])
         elif gaps is None:

@@ -1,0 +1,115 @@
+"""Hyperedges and node features together."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hedgerow as hr
+from hedgerow.inputs import as_dataset
+from hedgerow.prediction import ridge
+from hedgerow.prediction.known import Known
+
+
+def network(purity, distance, count=600, seed=0):
+    """Four groups. A member is from its hyperedge's group with a chance of `purity`."""
+    random = np.random.default_rng(seed)
+    truth = np.arange(count) % 4
+    own = 4 * random.integers(count // 4, size=(count, 4)) + random.integers(4, size=(count, 1))
+    edges = np.where(random.random(own.shape) < purity, own, random.integers(count, size=own.shape))
+    X = random.normal(size=(count, 12)) + distance * np.eye(4).repeat(3, axis=1)[truth]
+    return hr.Hypergraph(edges, range(count)), X, truth
+
+
+def accuracy(source, truth, **options):
+    found = hr.predict_labels(source, dict(enumerate(truth[:300])), **options)
+    return np.mean(found["label"] == truth[300:])
+
+
+@pytest.mark.parametrize(
+    ("purity", "distance", "gain"), [(0.7, 1.1, 0.03), (0, 2, -0.02), (0.9, 0, -0.02)]
+)
+def test_both_sources_do_as_well_as_the_better_or_better(purity, distance, gain):
+    H, X, truth = network(purity, distance)
+    assert accuracy(H, truth, features=X) >= max(accuracy(H, truth), accuracy(X, truth)) + gain
+    together = hr.cluster(H, 4, features=X)
+    met = H.degrees > 0  # The others have only their features to go by.
+    both, *alone = (
+        hr.cluster_scores(truth[met], result.labels[met] + 1).adjusted_rand
+        for result in (together, hr.cluster(H, 4), hr.cluster(X, 4))
+    )
+    assert both >= max(alone) + gain
+    for result in (together, hr.predict(H, truth, features=X)):
+        share = result.sources["features"]
+        assert share > 0.9 if not purity else share < 0.1 if not distance else 0.2 < share < 0.8
+
+
+@pytest.mark.parametrize(("purity", "distance"), [(0.75, 1.5), (0.95, 3), (0, 3)])
+def test_nodes_with_one_source_get_answers(purity, distance):
+    H, X, truth = network(purity, distance)
+    lonely, bare = range(560, 580), range(580, 600)
+    H = hr.Hypergraph([[x for x in edge if x not in lonely] for edge in H.edges], H.nodes)
+    frame = pd.DataFrame(X).drop(bare)
+    found = hr.predict_labels(H, dict(enumerate(truth[:300])), features=frame)["label"]
+    clusters = hr.cluster(H, 4, features=frame).labels
+    met = H.degrees > 0
+    assert found[lonely].notna().all() and (clusters[met | (np.arange(600) < 580)] >= 0).all()
+    assert np.mean(found[lonely] == truth[lonely]) >= 0.75
+    assert not purity or np.mean(found[bare] == truth[bare]) >= 0.7
+
+
+def test_rows_are_matched_by_id_in_any_order():
+    H, X, truth = network(0.7, 1.1, 200)
+    named = hr.Hypergraph(
+        [[f"n{x:03}" for x in e] for e in H.edges[::-1]], [f"n{x:03}" for x in H.nodes[::-1]]
+    )
+    frame = (
+        pd.DataFrame(X)
+        .add_prefix("x")
+        .assign(node=named.nodes[::-1])
+        .sample(frac=1, random_state=0)
+    )
+    one, other = hr.cluster(H, 4, features=X), hr.cluster(named, 4, features=frame)
+    assert np.array_equal(one.to_frame(), other.to_frame()[::-1])
+    with hr.parallel_config(jobs=1):
+        found = hr.predict_labels(named, {f"n{x:03}": truth[x] for x in range(100)}, features=frame)
+    assert np.array_equal(
+        found[::-1], hr.predict_labels(H, dict(enumerate(truth[:100])), features=X)
+    )
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [
+        (pd.DataFrame({"x": [1.0, 2]}, ["a", "zed"]), "no node 'zed'"),
+        (pd.DataFrame({"x": [1.0, 2]}, ["a", "a"]), "'a' is used twice"),
+        (pd.DataFrame({"id": ["a", "a"], "x": [1.0, 2]}), "'a' is used twice"),
+        (np.eye(2), "2 rows for 3 nodes"),
+    ],
+)
+def test_ids_that_do_not_fit(features, message):
+    with pytest.raises(hr.InputError, match=message):
+        hr.cluster(hr.Hypergraph([["a", "b", "c"]]), features=features)
+
+
+def test_the_regression_is_that_of_the_dense_kernel(monkeypatch):
+    monkeypatch.setattr(ridge, "SHARPNESS", 1)
+    H, X, truth = network(0.7, 1, 80)
+    layers = as_dataset(H, features=pd.DataFrame(X[:70])).layers
+    unit = np.eye(80, dtype=np.float32)
+    walk = layers.smoothing(0.5, 0.15)
+    np.testing.assert_allclose(walk.rmatmat(unit), walk.matmat(unit).T, atol=1e-6)
+    np.testing.assert_allclose(walk.matmat(unit).sum(axis=1)[layers.has_company], 1, atol=1e-5)
+
+    rows, places = (x - x.mean(axis=0) for x in (layers.coordinates, layers.places))
+    squares = np.square(places[:, None] - places).sum(axis=2) / np.square(places).sum(axis=1).mean()
+    kernel = rows @ rows.T / np.square(rows).sum(axis=1).mean() + ridge.GAUSSIAN * np.exp(-squares)
+    kernel = walk.matmat(
+        walk.matmat(layers.copies @ kernel @ layers.copies.T + ridge.SELF * unit).T
+    )
+    fitted = ridge.Ridge.of(ridge.Likeness.of(layers), 0.5, 0.15)
+    kernel, targets = kernel / fitted.scale, np.eye(4)[truth[:40]] - 0.25
+    scores = kernel[40:, :40] @ np.linalg.solve(
+        kernel[:40, :40] + ridge.PENALTY * np.eye(40), targets
+    )
+    logs = np.log(fitted.shares(Known(np.arange(40), truth[:40], 4), np.arange(40, 80)))
+    np.testing.assert_allclose(logs - logs.mean(axis=1, keepdims=True), scores, atol=0.05)
