@@ -3,7 +3,6 @@ from . import plots as plots
 from .clustering.api import cluster as cluster
 from .clustering.api import laplacian as laplacian
 from .clustering.api import spectral_embedding as spectral_embedding
-from .clustering.describe import describe_clusters as describe_clusters
 from .clustering.estimator import HypergraphClustering as HypergraphClustering
 from .clustering.result import Clustering as Clustering
 from .clustering.scores import cluster_scores as cluster_scores
@@ -11,6 +10,8 @@ from .clustering.tuning import tune as tune
 from .columns.uses import as_table as as_table
 from .core.congruence import CongruenceHypergraph as CongruenceHypergraph
 from .core.hypergraph import Hypergraph as Hypergraph
+from .description.summary import describe_clusters as describe_clusters
+from .description.summary import summarize_clusters as summarize_clusters
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import SchedulerError as SchedulerError

@@ -13,21 +13,30 @@ import pandas as pd
 from hedgerow import __version__
 from hedgerow.clustering.api import cluster
 from hedgerow.clustering.default.stages import depth
-from hedgerow.clustering.describe import describe_clusters
-from hedgerow.clustering.layout import layout
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.scores import Scores, cluster_scores
+from hedgerow.columns.label_sets import in_words
 from hedgerow.columns.table import Table
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
+from hedgerow.description.columns import Columns
+from hedgerow.description.levels import Level, describe_levels
+from hedgerow.description.odd import oddest
+from hedgerow.description.outcome import Outcome, Rates
+from hedgerow.description.summary import trait_frame
 from hedgerow.errors import InputError, LimitError
+from hedgerow.layout import layout
+from hedgerow.measures.company import usual_company
 from hedgerow.measures.nodes import roles
+from hedgerow.measures.rows import nearest_rows
 from hedgerow.metric.profile import Profiles
 from hedgerow.metric.role import Roles
 from hedgerow.prediction import Prediction, predict
 from hedgerow.topology import Barcode, barcode
 
+COMPANIONS = 5
 HEAT_MAP_CLASSES = 64
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "ripser")
 
@@ -38,16 +47,15 @@ class Results:
 
     Attributes:
         name: What the report calls the input.
-        table: The input, if it was a table.
-        hypergraph: The input, or the hypergraph built from the table.
+        data: The input, with all that the tasks derived from it.
         nodes: By node: class and role and, where there are any, label, name, cluster, confidence,
             and x and y on the map.
         clustering: The clusters, with their notes and their trust.
-        clusters: By cluster: nodes, confidence, stability, description.
-        traits: For a table, the columns that set each cluster apart.
-        scores: The clusters against the labels.
+        levels: By count of clusters: their descriptions, their columns and their outcome.
+        outcome: The labels as a rate or a mean.
+        scores: The clusters against the labels, unless those are amounts.
+        oddest: By node: position, outlier and reason.
         roles: The roles, and through `profiles` the classes.
-        class_distances: Exact distances between the classes or, of over 64, a sample.
         barcode: The barcode of the metric.
         prediction: Scores of label prediction, and labels for the nodes that lack one.
         left_out: The reason for each missing part.
@@ -57,15 +65,14 @@ class Results:
     """
 
     name: str
-    table: Table | None
-    hypergraph: Hypergraph | CongruenceHypergraph
+    data: Dataset
     nodes: pd.DataFrame
     clustering: Clustering | None
-    clusters: pd.DataFrame | None
-    traits: pd.DataFrame | None
+    levels: Mapping[int, Level]
+    outcome: Outcome | None
     scores: Scores | None
+    oddest: pd.DataFrame | None
     roles: Roles
-    class_distances: pd.DataFrame
     barcode: Barcode | None
     prediction: Prediction | None
     left_out: Mapping[str, str]
@@ -74,8 +81,54 @@ class Results:
     command: str
 
     @property
+    def table(self) -> Table | None:
+        """The input, if it was a table."""
+        return self.data.table if self.data.kind == "table" else None
+
+    @property
+    def hypergraph(self) -> Hypergraph | CongruenceHypergraph:
+        """The input, or the hypergraph built from the table."""
+        return self.data.hypergraph
+
+    @property
     def profiles(self) -> Profiles:
         return self.roles.profiles
+
+    @once
+    def clusters(self) -> pd.DataFrame | None:
+        """By cluster: nodes, confidence, stability, description, and the outcome's rate or mean."""
+        if self.clustering is None:
+            return None
+        frame = self.levels[self.clustering.n_clusters].to_frame()
+        frame.insert(1, "confidence", self.nodes.groupby("cluster")["confidence"].mean())
+        return frame
+
+    @once
+    def traits(self) -> pd.DataFrame | None:
+        """The facts behind the descriptions, as `describe_clusters` gives them."""
+        if self.clustering is None:
+            return None
+        count = self.clustering.n_clusters
+        return trait_frame(self.levels[count].traits, range(count))
+
+    @once
+    def class_distances(self) -> pd.DataFrame:
+        """Exact distances between the classes or, of over 64, a sample."""
+        return _class_distances(self.roles)
+
+    @once
+    def role_rates(self) -> Rates | None:
+        """The labels by role."""
+        return self.outcome.by(self.roles.role_of) if self.outcome else None
+
+    @once
+    def companions(self) -> tuple[np.ndarray, np.ndarray | None] | None:
+        """By position: each row's nearest rows, or each node's usual company and how often."""
+        if self.clustering is None:
+            return None
+        if self.table is not None:
+            return nearest_rows(self.data, COMPANIONS), None
+        return usual_company(self.data, COMPANIONS)
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of `nodes`."""
@@ -86,7 +139,7 @@ class Results:
         if self.clustering is None or column not in self.nodes:
             return None
         rows = self.nodes.loc[self.nodes["cluster"] >= 0, ["cluster", column]].dropna()
-        values = rows[column] if column == "role" else rows[column].map(str)
+        values = rows[column] if column == "role" else rows[column].map(in_words).map(str)
         return pd.crosstab(
             rows["cluster"].to_numpy(), values.to_numpy(), rownames=["cluster"], colnames=[column]
         )
@@ -94,9 +147,9 @@ class Results:
 
 def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: str) -> Results:
     """Every task that applies, under the `parameters` of `analyze`."""
-    n_clusters, method, counting, seed = itemgetter("n_clusters", "method", "counting", "seed")(
-        parameters
-    )
+    n_clusters, method, counting, seed, with_rows = itemgetter(
+        "n_clusters", "method", "counting", "seed", "with_rows"
+    )(parameters)
     if not len(data.nodes):
         raise InputError("the hypergraph has no nodes")
     if data.kind == "rules" and (n_clusters or method != "auto"):
@@ -113,46 +166,50 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
             left_out[section] = f"{error}."
             return None
 
-    clustering = prediction = scores = traits = None
+    clustering = prediction = scores = odd = None
     if data.kind == "rules":
         left_out["clusters"] = "A congruence hypergraph is counted from its rules, never listed."
     elif data.kind != "table" and not data.listed.degrees.any() and data.features is None:
         left_out["clusters"] = "No node is in any hyperedge."
     else:
-        if data.kind == "table" and len(data.sample) == len(data.points):
-            data.neighbours(depth(data.recipe))  # The deepest search first, so that one serves all.
+        if data.kind == "table":  # The deepest search first, so that one serves all.
+            data.neighbours(
+                depth(data.recipe) if len(data.sample) == len(data.points) else COMPANIONS
+            )
         clustering = cluster(data, n_clusters, method, seed)
-    hypergraph, space, known = data.hypergraph, data.profiles(counting), data.labels
+    space, known = data.profiles(counting), data.labels
     found_roles = roles(space, parameters["n_roles"])
     bars = within_limits("barcode", barcode, space, parameters["max_dimension"])
-    if len(set(known.values())) > 1:
-        prediction = within_limits("prediction", predict, data, counting=counting, seed=seed)
-    else:
+    outcome = Outcome.of(data, clustering.labels if clustering else None)
+    if outcome is None:
         left_out["prediction"] = "All labels are the same." if known else "No labels were given."
+    elif outcome.kind == "mean":
+        left_out["prediction"] = f"{outcome.name} is an amount, and only kinds are predicted."
+    else:
+        prediction = within_limits("prediction", predict, data, counting=counting, seed=seed)
 
-    nodes = found_roles.to_frame().set_index("node")
+    nodes, levels = found_roles.to_frame().set_index("node"), {}
     if known:
         nodes["label"] = pd.Series(list(map(known.get, range(len(nodes)))), nodes.index, object)
     if clustering is not None:
         nodes = nodes.assign(cluster=clustering.labels, confidence=clustering.confidence)
-        nodes[["x", "y"]] = layout(data.sites, clustering.labels, seed)
-        if data.kind == "table":
-            traits = describe_clusters(data, clustering.labels)
-        if known and (nodes["label"].notna() & (clustering.labels >= 0)).any():
-            scores = cluster_scores(nodes["label"], clustering.labels)
+        nodes[["x", "y"]] = layout(data, seed)
+        columns = Columns.of(data)
+        levels = describe_levels(data, clustering, columns, outcome, with_rows)
+        odd, scores = (
+            oddest(data, clustering, columns, with_rows),
+            label_scores(data, clustering, outcome),
+        )
     return Results(
         name=name,
-        table=data.table if data.kind == "table" else None,
-        hypergraph=hypergraph,
+        data=data,
         nodes=nodes,
         clustering=clustering,
-        clusters=None
-        if clustering is None
-        else _cluster_frame(clustering, hypergraph, nodes, traits),
-        traits=traits,
+        levels=levels,
+        outcome=outcome,
         scores=scores,
+        oddest=odd,
         roles=found_roles,
-        class_distances=_class_distances(found_roles),
         barcode=bars,
         prediction=prediction,
         left_out=left_out,
@@ -163,45 +220,12 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
     )
 
 
-def _cluster_frame(
-    clustering: Clustering, hypergraph: Any, nodes: pd.DataFrame, traits: pd.DataFrame | None
-) -> pd.DataFrame:
-    members = nodes.assign(degree=hypergraph.degrees)[nodes["cluster"] >= 0]
-    frame = members.groupby("cluster").agg(
-        nodes=("role", "size"), confidence=("confidence", "mean")
-    )
-    frame["stability"] = clustering.trust.cluster_stability
-    if traits is not None:
-        words = traits.groupby("cluster")["description"].agg(
-            lambda parts: "; ".join(parts.iloc[:3])
-        )
-        frame["description"] = words.reindex(frame.index).fillna("no single column stands out")
-        return frame
-    central = (
-        members.sort_values("degree", ascending=False, kind="stable").groupby("cluster").head(4)
-    )
-    names = central.index.to_series()
-    names = central["name"].fillna(names) if "name" in central else names
-    frame["description"] = "its busiest nodes are " + names.map(str).groupby(
-        central["cluster"]
-    ).agg(", ".join)
-    for at, words in _favoured_properties(hypergraph, clustering.labels).items():
-        frame.loc[at, "description"] += words
-    return frame
-
-
-def _favoured_properties(hypergraph: Hypergraph, labels: np.ndarray) -> dict[int, str]:
-    """For each cluster, the hyperedge property that its memberships have in most excess."""
-    codes, values = pd.factorize(pd.Series(hypergraph.properties, dtype=object))
-    clusters, codes = labels[hypergraph.members], np.repeat(codes, hypergraph.sizes)
-    both = pd.DataFrame({"cluster": clusters, "code": codes})[(clusters >= 0) & (codes >= 0)]
-    shares = both.groupby("cluster")["code"].value_counts(normalize=True)
-    overall = both["code"].value_counts(normalize=True)
-    excess = shares.sub(overall, level="code")
-    return {
-        at: f"; it leans to {values[code]} ({shares[at, code]:.0%}, overall {overall[code]:.0%})"
-        for at, code in excess[excess >= 0.05].groupby("cluster").idxmax()
-    }
+def label_scores(data: Dataset, clustering: Clustering, outcome: Outcome | None) -> Scores | None:
+    """The clusters against the labels, if those can be a grouping and some node has both."""
+    clusters = clustering.labels[list(data.labels)]
+    if (outcome is not None and outcome.kind == "mean") or not (clusters >= 0).any():
+        return None
+    return cluster_scores(data.labels.values(), clusters)
 
 
 def _class_distances(found: Roles) -> pd.DataFrame:

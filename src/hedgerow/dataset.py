@@ -46,6 +46,7 @@ class Dataset:
         recipe, properties: How a table becomes a hypergraph.
         notes: Sentences on how the labels were read.
         features: Beside a hypergraph, a table with the ids of some or all of its nodes.
+        label_name: The column or attribute that the labels came from.
         smoothed: Whether a table's columns are the axes of smoothed features.
     """
 
@@ -56,6 +57,7 @@ class Dataset:
     properties: Hashable | None = None
     notes: tuple[str, ...] = ()
     features: "Dataset | None" = None
+    label_name: Hashable | None = None
     smoothed: bool = False
     _neighbours: Neighbours | None = None
     _profiles: dict[str, Profiles] = field(default_factory=dict)
@@ -99,7 +101,7 @@ class Dataset:
             or (table := as_counts(self.table)) is None
         ):
             return self
-        return Dataset("table", table, self.labels, self.recipe, self.properties, self.notes)
+        return replace(self, source=table, _neighbours=None, _profiles={})
 
     @once
     def reduced(self) -> Reduced | None:

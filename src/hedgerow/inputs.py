@@ -68,11 +68,12 @@ def as_dataset(
         raise InputError(f"{next(iter(construction))} applies to tables only")
 
     notes: list[str] = []
+    name = _label_name(labels)
     if features is not None:
         features, X = features_for(X, features, labels)
         if features.labels is not None and (labels is None or features.labels.name == labels):
-            labels, named = features.labels, False
-    data = Dataset(kind, X)
+            labels, named, name = features.labels, False, features.labels.name
+    data = Dataset(kind, X, label_name=name)
     if labels is not None:
         labels = node_labels(X, labels, missing=missing, notes=notes) if named else labels
         data.labels, data.notes = labels_by_position(X.nodes, labels, data.names), (*notes,)
@@ -81,6 +82,12 @@ def as_dataset(
         table = replace(features, labels=pd.Series(known, features.nodes, object))
         data.features = Dataset("table", without_copies(table), recipe=recipe).suited
     return data
+
+
+def _label_name(labels: Any) -> Any:
+    if isinstance(labels, str):
+        return None if is_label_file(labels) else labels
+    return getattr(labels, "name", None) if isinstance(labels, pd.Series) else None
 
 
 def default_labels(H: Hypergraph) -> str:
@@ -109,9 +116,11 @@ def features_for(
 
 def _of_table(X: Any, labels: Any, properties: Any, missing: Any, recipe: Recipe) -> Dataset:
     notes: list[str] = []
+    name = _label_name(labels)
     if isinstance(labels, str | os.PathLike) and (isinstance(X, Table) or is_label_file(labels)):
         X = labelled_table(X, None)
         labels = node_labels(X, labels, missing=missing, notes=notes)
     table = labelled_table(X, labels)
     known = {} if table.labels is None else table.labels.reset_index(drop=True).dropna()
-    return Dataset("table", table, dict(known.items()), recipe, properties, (*notes,))
+    name = getattr(table.labels, "name", None) or name
+    return Dataset("table", table, dict(known.items()), recipe, properties, (*notes,), None, name)

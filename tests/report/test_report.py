@@ -1,153 +1,94 @@
-import io
 import json
-import os
-import shutil
-from functools import partial
 
 import numpy as np
 import oracles
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 
 import hedgerow as hr
-from hedgerow.plots.style import save
-from hedgerow.report import page
-
-SCRIPT = "</script><script>alert(1)</script>"
-IMAGE = "<img src=x onerror=alert(2)>"
-MATHS = r"$\frac$"
+from hedgerow.inputs import as_dataset
+from hedgerow.layout import layout
+from hedgerow.report import packing
 
 
-@pytest.fixture(scope="module")
-def hostile():
-    values, truth = oracles.blobs(0, 90, 3, 3, spread=30)
-    frame = pd.DataFrame(values, columns=[IMAGE, MATHS, "plain"])
-    frame["id"] = [SCRIPT, MATHS, *(f"row {at}" for at in range(88))]
-    frame["kind"] = np.array([SCRIPT, IMAGE, MATHS])[truth]
-    return hr.analyze(frame, labels="kind", properties="kind", name=SCRIPT)
+def test_the_views_agree(analysis):
+    data = json.loads(analysis.to_json())
+    assert [row["cluster"] for row in data["nodes"]] == analysis.to_frame()["cluster"].tolist()
+    assert analysis.clusters_against("label").sum(axis=1).tolist() == [80, 80, 80]
+    assert "3 clusters" in data["findings"][0]
+    assert [
+        level["count"] for level in data["levels"]
+    ] == analysis.clustering.levels.columns.tolist()
 
 
-@pytest.fixture
-def browser():
-    from playwright.sync_api import Error, sync_playwright
-
-    names = ("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        try:
-            path = next(filter(None, map(shutil.which, names)), None)
-            launched = playwright.chromium.launch(executable_path=path)
-        except Error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip("Chromium is not installed")
-        yield launched
-        launched.close()
+def test_an_outcome_is_given_as_rates_and_not_as_a_mismatch(analysis, shop):
+    rates = (shop["left"] == "Yes").groupby(analysis.clustering.labels).mean()
+    said = " ".join(analysis.findings)
+    assert f"from {rates.min():.0%} in cluster {rates.idxmin()}" in said
+    assert f"to {rates.max():.0%} in cluster {rates.idxmax()}" in said
+    assert "ARI" not in said and "role" not in said
 
 
-@pytest.mark.parametrize("width", [1100, 360])
-def test_the_page_works_offline_and_keeps_text_as_text(hostile, browser, tmp_path, width):
-    hostile.to_html(path := tmp_path / "report.html")
-    tab, faults, requests = browser.new_page(viewport={"width": width, "height": 900}), [], []
-    for event in ("console", "pageerror", "dialog"):
-        tab.on(event, lambda fault: faults.append(fault))
-    tab.on("request", lambda request: requests.append(request.url))
-    tab.goto(path.as_uri())
-
-    assert tab.inner_text("h1") == SCRIPT
-    assert IMAGE in tab.inner_text("body")
-    assert tab.evaluate("document.scripts.length") == 2
-    assert tab.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 9
-    assert tab.evaluate("document.documentElement.scrollWidth") <= width
-
-    tab.fill("#search", SCRIPT)
-    assert tab.inner_text("#found").startswith(
-        f"{SCRIPT} · cluster {hostile.nodes['cluster'][SCRIPT]}"
-    )
-    tab.fill("#search", "no such row")
-    assert tab.inner_text("#found") == "Nothing matches."
-    assert tab.is_hidden("#tooltip")
-
-    x, y = hostile.nodes.loc[SCRIPT, ["x", "y"]]
-    side = tab.locator("#map").bounding_box()["width"]
-    tab.hover(
-        "#map", position={"x": side * (0.04 + 0.92 * x) - 1, "y": side * (0.96 - 0.92 * y) - 1}
-    )
-    pointed, *_, label = tab.inner_text("#tooltip").split("\n")
-    assert np.hypot(*hostile.nodes.loc[pointed, ["x", "y"]].to_numpy() - (x, y)) < 0.01
-    assert label == f"label {SCRIPT}"
-    tab.select_option("#colour-by", "label")
-    assert IMAGE in tab.inner_text("#legend")
-
-    assert faults == []
-    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+def test_an_amount_is_given_as_means_and_its_values_stay_out():
+    values, truth = oracles.blobs(0, 200, 3, 2, spread=30)
+    spend = 1000.0 * truth + np.random.default_rng(0).random(200).round(6)
+    found = hr.analyze(pd.DataFrame(values).assign(spend=spend), labels="spend")
+    assert "The mean of spend" in found.findings[1]
+    assert found.scores is None and found.prediction is None
+    assert not any(str(value) in found.to_html() for value in spend[:5])
 
 
-def test_the_views_agree(hostile):
-    data = json.loads(hostile.to_json())
-    assert data["scores"]["adjusted_rand"] == 1
-    assert [row["cluster"] for row in data["nodes"]] == hostile.to_frame()["cluster"].tolist()
-    assert hostile.clusters_against("label").to_numpy().max(axis=1).tolist() == [30, 30, 30]
-    assert "3 clusters" in hostile.findings[0]
-    assert "<script>" not in hostile._repr_html_()
-
-
-def test_the_map_keeps_companions_close():
-    table, truth = oracles.blobs(0, 400, 8, 4, spread=2)
-    from hedgerow.clustering.layout import layout
-    from hedgerow.inputs import as_dataset
-
-    places = layout(as_dataset(table).sites)
-    nearest = hr.nearest_neighbors(places, 1, "euclidean", scaling="none")[0][:, 0]
-    assert (truth[nearest] == truth).mean() > 0.95
+def test_a_cluster_of_one_row_does_not_give_its_values_away():
+    frame = pd.DataFrame({"pay": [*range(40), 777_777], "town": [*"ab" * 20, "Hidden"]})
+    found = hr.analyze(frame, len(frame))
+    assert not any(word in found.to_html() for word in ("777,777", "777777", "Hidden"))
 
 
 def test_a_congruence_hypergraph_has_no_clusters_and_exact_numbers():
-    analysis = hr.analyze(hr.datasets.congruence_example_1(20_000))
-    assert "Left out. A congruence hypergraph" in analysis.to_html()
-    assert "Left out. No labels were given." in analysis.to_html()
-    death = analysis.barcode.intervals(0)[-2][1]
+    found = hr.analyze(hr.datasets.congruence_example_1(20_000))
+    assert "Left out. A congruence hypergraph" in found.to_html()
+    assert "Left out. No labels were given." in found.to_html()
+    death = found.barcode.intervals(0)[-2][1]
     assert death > 2**64
-    assert json.loads(analysis.to_json())["barcode"]["bars"][0][-2] == [0, str(death)]
+    assert json.loads(found.to_json())["barcode"]["bars"][0][-2] == [0, str(death)]
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        hr.Hypergraph([], nodes=[1, 2]),
-        hr.Hypergraph([[1]]),
-        hr.Hypergraph([[1, "1", (2, 3)], [], [4, 5], [4, 5]], nodes=["alone"]),
-        [[1.0, 2.0]],
-        [[1.0, 2.0], [1.0, 2.0], [np.nan, np.nan]],
-    ],
-)
-@pytest.mark.parametrize("labelled", [False, True])
-def test_degenerate_inputs_still_give_a_report(source, labelled):
-    size = len(getattr(source, "nodes", source))
-    analysis = hr.analyze(
-        source, labels=["a", "b", None, "a", "b", "a"][:size] if labelled else None
-    )
-    assert "To repeat this run" in analysis.to_html()
-    assert len(json.loads(analysis.to_json())["nodes"]) == size
+def test_a_long_page_keeps_every_node_and_fewer_companions(analysis, monkeypatch):
+    monkeypatch.setattr(packing, "ROOM", 0)
+    columns = packing.node_columns(analysis)
+    assert (len(columns["ids"]), len(columns["near"])) == (240, 1)
 
 
-def test_a_map_that_is_a_sample_says_so(hostile, monkeypatch):
-    monkeypatch.setattr(page, "MAP_NODES", 30)
-    assert "a sample of 30 of the 90 rows" in hostile.to_html()
+def test_the_map_keeps_companions_close_whatever_the_clusters():
+    table, truth = oracles.blobs(0, 400, 8, 4, spread=2)
+    places, again = (hr.analyze(table, count).nodes[["x", "y"]] for count in (2, 7))
+    assert places.equals(again)
+    nearest = hr.nearest_neighbors(places, 1, "euclidean", scaling="none")[0][:, 0]
+    assert (truth[nearest] == truth).mean() > 0.95
+    assert np.array_equal(layout(as_dataset(table[::-1]))[::-1], places)
 
 
-def test_figures_return_their_axes_and_read_no_mathematics(hostile):
-    graph = hr.Hypergraph([[MATHS, 1, 2], [2, 3], []], nodes=["alone"])
-    signs = hr.datasets.sign_labels(range(9))
-    figures = [
-        partial(hr.plots.hypergraph, graph),
-        partial(hr.plots.node_map, hostile.nodes, by="label"),
-        partial(hr.plots.role_profiles, hostile.roles),
-        partial(hr.plots.cross_table, hostile.clusters_against("label")),
-        partial(hr.plots.signs, signs, pd.DataFrame({"label": [1, -1]})),
-    ]
-    for draw in figures:
-        ax = Figure().add_subplot()
-        assert draw(ax) is ax
-        save(draw, stream := io.BytesIO(), "png")
-        assert stream.getvalue().startswith(b"\x89PNG")
+@pytest.mark.parametrize(("count", "columns"), [(7000, 1), (600, 6), (15, 6)])
+def test_the_map_keeps_a_large_gap(count, columns):
+    values = np.random.default_rng(0).normal(size=(14_000, 6))
+    values[:count, :columns] += 25
+    places = layout(as_dataset(values))
+    far, rest = places[:count], places[count:]
+    axis = far.mean(axis=0) - rest.mean(axis=0)
+    assert (far @ axis).min() - (rest @ axis).max() > 0.05 * np.linalg.norm(axis)
+
+
+def test_companions_are_the_nearest_rows_and_the_commonest_company():
+    random = np.random.default_rng(0)
+    table = random.normal(size=(30, 4))[random.integers(30, size=70)]
+    assert np.array_equal(hr.analyze(table).companions[0], hr.nearest_neighbors(table, 5)[0])
+    H = hr.Hypergraph(random.integers(25, size=(40, 3)), range(30))
+    near, shared = hr.analyze(H).companions
+    for node in H.nodes:
+        counts = [
+            sum({node, other} <= set(edge) for edge in H.edges) * (other != node)
+            for other in H.nodes
+        ]
+        best = [x for x in sorted(H.nodes, key=lambda x: -counts[x])[:5] if counts[x]]
+        assert near[node, : len(best)].tolist() == best and (near[node, len(best) :] == -1).all()
+        assert shared[node, : len(best)].tolist() == [counts[x] for x in best]

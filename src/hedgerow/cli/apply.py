@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from hedgerow.cli.inputs import READING, given
-from hedgerow.cli.results import REPEATED, Outcome, by_row, cluster_columns
+from hedgerow.cli.results import REPEATED, Output, by_row, cluster_columns
 from hedgerow.columns.label_sets import in_words
 from hedgerow.core.words import counted, few
 from hedgerow.errors import InputError
@@ -12,7 +12,7 @@ from hedgerow.model.loading import load_model
 NAMED = 10
 
 
-def apply(options: Namespace) -> Outcome:
+def apply(options: Namespace) -> Output:
     model = load_model(options.model)
     if options.levels and model.task != "cluster":
         raise InputError("--levels takes a model of clusters, and this one predicts labels")
@@ -38,6 +38,6 @@ def apply(options: Namespace) -> Outcome:
     if moved[NAMED:]:
         lines.append(f"So have: {few([name for name, _ in moved[NAMED:]], 20)}.")
     if model.task == "cluster":
-        return Outcome(by_row(options, cluster_columns(options, frame)), lines)
+        return Output(by_row(options, cluster_columns(options, frame)), lines)
     columns = ["label", "confidence", *["outlier"] * options.outliers]
-    return Outcome(by_row(options, frame[columns].round(4)), lines)
+    return Output(by_row(options, frame[columns].round(4)), lines)

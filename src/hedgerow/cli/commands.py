@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import hedgerow as hr
@@ -17,8 +16,7 @@ from hedgerow.cli.apply import apply
 from hedgerow.cli.console import plain_warnings, progress_bar, say
 from hedgerow.cli.inputs import CONSTRUCTION, READING, given, read_input
 from hedgerow.cli.outputs import check_outputs, plot_kind
-from hedgerow.cli.results import Outcome, by_row, cluster_columns, save_model
-from hedgerow.clustering.layout import layout
+from hedgerow.cli.results import Output, by_row, cluster_columns, save_model
 from hedgerow.columns.labels import COPY
 from hedgerow.core.names import folded
 from hedgerow.core.words import counted
@@ -29,8 +27,11 @@ from hedgerow.io.output import all_or_none, atomic_write
 from hedgerow.io.tables.csv_output import write_csv
 from hedgerow.io.tables.distances import read_distances
 from hedgerow.io.tables.options import Options
+from hedgerow.layout import layout
 from hedgerow.parallel import parallel_config
 from hedgerow.report import findings
+from hedgerow.report.clusters import cluster_summary
+from hedgerow.report.reading import on_input, reading
 
 
 def run(options: Namespace) -> None:
@@ -44,33 +45,25 @@ def run(options: Namespace) -> None:
             parallel_config(options.jobs, options.scheduler, progress),
         ):
             if options.command == "apply":
-                outcome = apply(options)
+                output = apply(options)
             elif options.kind == "distances":
-                outcome = _distances(options)
+                output = _distances(options)
             else:
-                outcome = _COMMANDS[options.command](options, data := read_input(options))
-                outcome.summary[:0] = [] if options.quiet else _reading(data)
-            if outcome.draw and options.plot:
+                output = _COMMANDS[options.command](options, data := read_input(options))
+                output.summary[:0] = [] if options.quiet else on_input(data)
+            if output.draw and options.plot:
                 from hedgerow.plots.style import save
 
                 with atomic_write(options.plot, "wb") as stream:
-                    save(outcome.draw, stream, plot_kind(options.plot), (7, 5))
+                    save(output.draw, stream, plot_kind(options.plot))
         try:
-            outcome.write()
+            output.write()
         except BrokenPipeError as error:
             reader_gone = error  # As with `head`: the other files are still wanted.
     if reader_gone:
         raise reader_gone
     if not options.quiet:
-        say(*outcome.summary)
-
-
-def _reading(data: Dataset) -> list[str]:
-    suited = vars(data).get("suited", data)  # As the task took it.
-    lines = findings.reading(suited.source)
-    if data.features is not None:
-        lines += findings.on_features(data)
-    return [*lines, *data.notes, *findings.on_labels(data)]
+        say(*output.summary)
 
 
 def _as_csv(options: Namespace, frame: pd.DataFrame, data: Any = None) -> Callable[[], None]:
@@ -85,13 +78,13 @@ def _write_text(content: str, path: str | None) -> None:
         stream.write(content)
 
 
-def _report(options: Namespace, data: Dataset) -> Outcome:
+def _report(options: Namespace, data: Dataset) -> Output:
     names = ("n_clusters", "method", "n_roles", "counting", "properties", "max_dimension", "seed")
     analysis = hr.analyze(
         data,
         name="standard input" if options.input == "-" else Path(options.input).absolute().name,
         command=shlex.join(["hedgerow", *options.words]),
-        **given(options, *names, *CONSTRUCTION),
+        **given(options, *names, "with_rows", *CONSTRUCTION),
     )
     page = analysis.to_html()
 
@@ -100,58 +93,34 @@ def _report(options: Namespace, data: Dataset) -> Outcome:
             analysis.to_json(options.json)
         _write_text(page, options.output)
 
-    return Outcome(write, analysis.findings + [f"Wrote {options.output}."] * bool(options.output))
+    return Output(write, analysis.findings + [f"Wrote {options.output}."] * bool(options.output))
 
 
-def _cluster(options: Namespace, data: Dataset) -> Outcome:
+def _cluster(options: Namespace, data: Dataset) -> Output:
     result = hr.cluster(data, **given(options, "n_clusters", "method", "seed"))
+    taken = data.suited if result.method == "auto" else data
     frame = result.to_frame().assign(
         **{f"level_{count}": level.to_numpy() for count, level in result.levels.items()}
     )
     frame = frame if result.odd_in is None else frame.assign(odd_in=result.odd_in)
 
     def draw(ax: Any) -> None:
-        places = layout(data.sites, result.labels, options.seed)
+        places = layout(taken, options.seed)
         hr.plots.node_map(frame.assign(x=places[:, 0], y=places[:, 1]), ax)
 
-    summary = [] if options.quiet else _cluster_summary(data, result)
+    summary = [] if options.quiet else cluster_summary(taken, result)
     if options.save and result.model:
         summary.append(save_model(options, result.model))
-    return Outcome(by_row(options, cluster_columns(options, frame)), summary, draw)
+    return Output(by_row(options, cluster_columns(options, frame)), summary, draw)
 
 
-def _cluster_summary(data: Dataset, result: Any) -> list[str]:
-    lines = [
-        f"Method: {result.method}.",
-        *result.notes,
-        findings.on_clusters(result, data.noun),
-    ]
-    if data.kind == "table":
-        traits = hr.describe_clusters(data, result.labels, top=3)
-        for number, size in enumerate(result.sizes[:20] if result.n_clusters > 1 else ()):
-            words = "; ".join(traits.loc[traits["cluster"] == number, "description"])
-            lines.append(f"  {number} ({size:,}): {words or 'no single column stands out'}")
-        lines += findings.on_levels(result) + findings.on_outliers(result)
-        contrast = np.nan if result.model.reduction else hr.distance_contrast(data)
-        if np.isfinite(contrast):
-            lines.append(
-                f"Distance contrast: {contrast:.2f} (the lower, the more alike all pairs look)."
-            )
-    else:
-        lines += findings.on_members(data, result) + findings.on_levels(result)
-    known = list(map(data.labels.get, range(len(data.nodes))))
-    if any(label is not None for label, at in zip(known, result.labels, strict=True) if at >= 0):
-        lines.append(findings.on_scores(hr.cluster_scores(known, result.labels)))
-    return lines
-
-
-def _roles(options: Namespace, data: Dataset) -> Outcome:
+def _roles(options: Namespace, data: Dataset) -> Output:
     space = hr.profiles(data, **given(options, "counting"))
     result = hr.roles(space, **given(options, "n_roles", "transform", "size_bins"))
     lines = [
         f"  {row.Index} ({row.nodes:,}): {row.description}" for row in result.summary().itertuples()
     ]
-    return Outcome(
+    return Output(
         by_row(options, result.to_frame().set_index("node"))
         if options.append
         else _as_csv(
@@ -167,14 +136,14 @@ def _roles(options: Namespace, data: Dataset) -> Outcome:
     )
 
 
-def _similar(options: Namespace, data: Dataset) -> Outcome:
+def _similar(options: Namespace, data: Dataset) -> Output:
     node, count = find_node(data.nodes, options.node, data.names), given(options, "count")
     by_profile = given(options, "counting", "properties", "transform", "size_bins")
     if options.by == "company" and by_profile:
         raise InputError(f"--{next(iter(by_profile)).replace('_', '-')} applies to --by role only")
     if data.kind == "table" and not by_profile and not options.by:
         found = hr.similar_rows(data, node, **count)
-        return Outcome(_as_csv(options, found.round(6).reset_index()))
+        return Output(_as_csv(options, found.round(6).reset_index()))
     source = hr.profiles(data, options.counting or "incident") if by_profile else data
     found = hr.similar(source, node, **count, **given(options, "transform", "size_bins", "by"))
     lines = [
@@ -185,10 +154,10 @@ def _similar(options: Namespace, data: Dataset) -> Outcome:
         if left_out := found.attrs["left_out"]:
             lines.append(f"The {counted(left_out, 'largest hyperedge')} were too large to count.")
         found = found.round(6)
-    return Outcome(_as_csv(options, found), lines)
+    return Output(_as_csv(options, found), lines)
 
 
-def _complete(options: Namespace, data: Dataset) -> Outcome:
+def _complete(options: Namespace, data: Dataset) -> Output:
     if data.kind == "table":
         raise InputError("complete takes groups; for a table, give --edge and --node, or --members")
     group = [find_node(data.nodes, word, data.names) for word in options.given]
@@ -200,10 +169,10 @@ def _complete(options: Namespace, data: Dataset) -> Outcome:
             f"among the first {options.count or 10} offers for {score['found']:.0%}, against "
             f"{score['popularity']:.0%} for offering the commonest nodes."
         )
-    return Outcome(_as_csv(options, offers.drop(columns="query").round(4)), [line])
+    return Output(_as_csv(options, offers.drop(columns="query").round(4)), [line])
 
 
-def _barcode(options: Namespace, data: Dataset) -> Outcome:
+def _barcode(options: Namespace, data: Dataset) -> Output:
     settings = given(options, "max_dimension", "cutoff", "landmarks")
     if options.mode and not options.nested:
         raise InputError("--mode applies to --nested only")
@@ -218,7 +187,7 @@ def _barcode(options: Namespace, data: Dataset) -> Outcome:
             steady = f"is stable from {nested.sizes[nested.stable_from]:,} nodes"
         lines = [f"Classes: {', '.join(map(str, nested.class_counts))}. The count {steady}."]
         lines += findings.on_barcode(nested.barcodes[-1])
-        return Outcome(
+        return Output(
             _as_csv(options, nested.to_frame()),
             lines,
             lambda ax: hr.plots.nested_barcodes(nested, ax),
@@ -228,33 +197,33 @@ def _barcode(options: Namespace, data: Dataset) -> Outcome:
     return _bars(options, bars, data.names)
 
 
-def _distances(options: Namespace) -> Outcome:
+def _distances(options: Namespace) -> Output:
     for name in given(
         options, "nested", "mode", "counting", "properties", "transform", "null", *CONSTRUCTION
     ):
         raise InputError(f"--{name} does not apply to a matrix of distances")
     matrix, notes = read_distances(options.input, Options(**given(options, *READING)))
     settings = given(options, "max_dimension", "cutoff", "landmarks")
-    outcome = _bars(options, hr.barcode_of_distances(matrix, **settings), {})
-    outcome.summary[:0] = [f"The distances between {counted(len(matrix), 'point')}.", *notes]
-    return outcome
+    output = _bars(options, hr.barcode_of_distances(matrix, **settings), {})
+    output.summary[:0] = [f"The distances between {counted(len(matrix), 'point')}.", *notes]
+    return output
 
 
-def _bars(options: Namespace, bars: Any, names: Any) -> Outcome:
-    counts = ", ".join(f"{len(part):,} in H{at}" for at, part in enumerate(bars.bars))
+def _bars(options: Namespace, bars: Any, names: Any) -> Output:
+    counts = ", ".join(findings.bars_in_words(len(part), at) for at, part in enumerate(bars.bars))
     lines = [
         f"{counted(bars.n_classes, 'class')}. Bars: {counts}.",
         *findings.on_longest_bars(bars, names),
         *findings.on_barcode(bars),
     ]
-    return Outcome(
+    return Output(
         _as_csv(options, bars.to_frame(options.with_nodes), bars.to_dict),
         lines,
         lambda ax: hr.plots.barcode(bars, ax),
     )
 
 
-def _predict(options: Namespace, data: Dataset) -> Outcome:
+def _predict(options: Namespace, data: Dataset) -> Output:
     if not data.labels and options.labels is None:
         raise InputError("predict needs --labels: a column, a node attribute or a node,label file")
     if options.properties is not None and data.kind == "table":
@@ -291,7 +260,7 @@ def _predict(options: Namespace, data: Dataset) -> Outcome:
         ).to_numpy()
     if options.save:
         lines.append(save_model(options, result.model))
-    return Outcome(by_row(options, frame), lines, lambda ax: hr.plots.prediction_scores(result, ax))
+    return Output(by_row(options, frame), lines, lambda ax: hr.plots.prediction_scores(result, ax))
 
 
 def _accuracies(scores: pd.DataFrame) -> list[str]:
@@ -300,7 +269,7 @@ def _accuracies(scores: pd.DataFrame) -> list[str]:
     ]
 
 
-def _build(options: Namespace, data: Dataset) -> Outcome:
+def _build(options: Namespace, data: Dataset) -> Output:
     hypergraph = data.hypergraph
     if not isinstance(hypergraph, hr.Hypergraph):
         hypergraph = hypergraph.to_hypergraph()
@@ -311,11 +280,11 @@ def _build(options: Namespace, data: Dataset) -> Outcome:
         except hr.LimitError:
             hr.plots.degrees(hypergraph, ax)
 
-    summary = findings.reading(hypergraph) if data.kind == "table" else []
-    return Outcome(partial(hr.write, hypergraph, options.output or "-"), summary, draw)
+    summary = reading(hypergraph) if data.kind == "table" else []
+    return Output(partial(hr.write, hypergraph, options.output or "-"), summary, draw)
 
 
-def _tune(options: Namespace, data: Dataset) -> Outcome:
+def _tune(options: Namespace, data: Dataset) -> Output:
     if data.kind != "table":
         raise InputError("tune takes a table: its parameters say how a table becomes a hypergraph")
     swept = hr.tune(data, options.n_clusters, **given(options, "seed", *CONSTRUCTION))
@@ -329,7 +298,7 @@ def _tune(options: Namespace, data: Dataset) -> Outcome:
         f"--method spectral --clusters {best.get('clusters', 0):.0f} {command}",
         swept.attrs["note"],
     ]
-    return Outcome(_as_csv(options, swept.round(6)), lines, lambda ax: hr.plots.sweep(swept, ax))
+    return Output(_as_csv(options, swept.round(6)), lines, lambda ax: hr.plots.sweep(swept, ax))
 
 
 _COMMANDS = {

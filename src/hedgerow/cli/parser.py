@@ -193,6 +193,9 @@ def _plot(parser: Any) -> None:
 
 def _report(parser: Any) -> None:
     parser.add_argument("--json", metavar="FILE", help="also write the results as JSON")
+    parser.add_argument(
+        "--with-rows", action="store_true", help="put each row's own values in the page too"
+    )
 
 
 def _clusters(parser: Any) -> None:

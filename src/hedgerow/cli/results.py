@@ -20,7 +20,7 @@ REPEATED = ("confidence", "outliers", "levels", "append", "encoding", "transpose
 
 
 @dataclass
-class Outcome:
+class Output:
     """A command's result, which is written only once all the work has succeeded."""
 
     write: Callable[[], Any]

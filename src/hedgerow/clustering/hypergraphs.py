@@ -12,7 +12,7 @@ from hedgerow.clustering.leiden import modularity, polish
 from hedgerow.clustering.levels import level_counts
 from hedgerow.clustering.modularity import communities, link_graph
 from hedgerow.clustering.nesting import leak_ratio, parts_within, tree_around, unmerged
-from hedgerow.clustering.result import Clustering, numbering
+from hedgerow.clustering.result import Clustering, numbering, on_choice
 from hedgerow.clustering.shuffling import beats_chance
 from hedgerow.clustering.spectral import confidence, cut, embed
 from hedgerow.clustering.trust import KEPT, Evidence
@@ -66,8 +66,10 @@ def cluster_hypergraph(data: Dataset, clusters: int | None, method: str, seed: i
     levels = np.column_stack([numbering(x, sites.counts)[x] for x in found.cuts(counts).T])
     labels = levels[:, counts.index(chosen)]
     if clusters is None and structured is not False:
-        chooser = "The eigengap" if found.method == "spectral" else "Modularity"
-        notes = (f"{chooser} chose {chosen} clusters; --clusters sets another count.", *notes)
+        notes = (
+            on_choice(chosen),
+            *notes,
+        )
     positions = sites.of_node
     isolated = (laplacian.null == 0)[positions]
     notes += _left_out("Isolated nodes", data.nodes, isolated)

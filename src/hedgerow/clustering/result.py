@@ -11,6 +11,7 @@ import pandas as pd
 from hedgerow.clustering.trust import Evidence, Trust
 from hedgerow.core.ids import with_names
 from hedgerow.core.once import once
+from hedgerow.core.words import counted
 from hedgerow.errors import InputError
 from hedgerow.model.clusters import ClusterModel
 
@@ -103,3 +104,8 @@ def numbering(labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
     numbers = np.full(labels.max(initial=-1) + 2, -1)
     numbers[order[order >= 0]] = np.arange(np.count_nonzero(order >= 0))
     return numbers
+
+
+def on_choice(count: int) -> str:
+    """The note for a count that the user did not give."""
+    return f"The data chose {counted(count, 'cluster')}; --clusters sets another count."

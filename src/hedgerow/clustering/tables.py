@@ -17,12 +17,12 @@ from hedgerow.clustering.default.verdict import (
 )
 from hedgerow.clustering.levels import level_counts
 from hedgerow.clustering.paper import check_clusters, fitting, point_laplacian, spectral_labels
-from hedgerow.clustering.result import Clustering, numbering
+from hedgerow.clustering.result import Clustering, numbering, on_choice
 from hedgerow.clustering.spectral import confidence
 from hedgerow.clustering.trust import Evidence, some_points
 from hedgerow.construction.hyperedges import Recipe
 from hedgerow.construction.sample import Sample, unscaled
-from hedgerow.core.words import counted, few
+from hedgerow.core.words import few
 from hedgerow.dataset import Dataset
 from hedgerow.model.anchors import Anchors, Divide
 from hedgerow.model.base import Rows
@@ -117,7 +117,7 @@ def _fit_sample(data: Dataset, sample: Sample, clusters: int | None, seed: int) 
     )
     notes = []
     if clusters is None and structured:
-        notes.append(f"The data chose {counted(chosen, 'cluster')}; --clusters sets another count.")
+        notes.append(on_choice(chosen))
     if not structured and data.points.counts.sum() < FEW_ROWS:
         notes.append(
             "So few rows can show only the plainest structure, so some may have been missed."
@@ -164,10 +164,7 @@ def _by_paper(data: Dataset, clusters: int | None, seed: int) -> _Fit:
     laplacian = data.laplacian if recipe == data.recipe else point_laplacian(neighbours, recipe)
     labels, more = spectral_labels(neighbours, laplacian, clusters, seed)
     if clusters is None:
-        notes = (
-            f"The eigengap chose {labels.max() + 1} clusters; --clusters sets another count.",
-            *notes,
-        )
+        notes = (on_choice(labels.max() + 1), *notes)
     # A cluster too small to be drawn must still be in the model.
     if len(missed := np.setdiff1d(labels, labels[sample.chosen])):
         sample = Sample.of(data.compared, data.points, np.flatnonzero(np.isin(labels, missed)))

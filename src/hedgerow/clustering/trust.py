@@ -23,11 +23,13 @@ class Trust:
     Attributes:
         stability: Mean adjusted Rand index against reruns that each leave out a fifth of the rows
             or hyperedges. 1 means that the same clusters come back every time.
-        cluster_stability: For each cluster, its mean Jaccard overlap with its best match.
+        cluster_stability: The same index over the pairs of each cluster's nodes. `stability` is
+            their mean, weighted by pairs.
         structured: Whether the data hangs together more than a shuffled copy does.
         separated: Whether gaps divide the clusters. If not, they are segments of a cloud.
         level_stability: The stability of each level, by its count.
         gap_groups: Into how many groups gaps divide the data; 1 if there are none.
+        level_cluster_stability: `cluster_stability` at each level, by its count.
     """
 
     stability: float
@@ -36,6 +38,7 @@ class Trust:
     separated: bool
     level_stability: Mapping[int, float]
     gap_groups: int
+    level_cluster_stability: Mapping[int, tuple[float, ...]]
 
     @property
     def verdict(self) -> str:
@@ -78,7 +81,8 @@ class Evidence:
         # A gap that is gone once some rows are left out was there by chance.
         separated = structured and separated and not measured[self.chosen][0] < FAIRLY
         groups = 1 if by_level.get(groups, 1) < FAIRLY else groups
-        return Trust(*measured[self.chosen], structured, separated, by_level, groups)
+        each = {count: own for count, (_, own) in zip(counts, measured, strict=True)}
+        return Trust(*measured[self.chosen], structured, separated, by_level, groups, each)
 
 
 def stability(levels: np.ndarray, rerun: Rerun, seed: int) -> list[tuple[float, tuple[float, ...]]]:
@@ -94,17 +98,19 @@ def stability(levels: np.ndarray, rerun: Rerun, seed: int) -> list[tuple[float, 
 def _agreement(
     pairs: list[tuple[np.ndarray, np.ndarray]], count: int
 ) -> tuple[float, tuple[float, ...]]:
-    scores, overlaps, seen = [], np.zeros(count), np.zeros(count)
+    scores, shares, seen = [], np.zeros(count), np.zeros(count)
     for labels, again in pairs:
         if (both := (labels >= 0) & (again >= 0)).sum() > 1 and count > 1:
-            table = contingency(labels[both], again[both], count).tocoo()
+            table = contingency(labels[both], again[both], count)
             scores.append(adjusted_rand(table))
-            sizes = table.sum(axis=1)
-            unions = sizes[table.row] + table.sum(axis=0)[table.col] - table.data
-            best = np.zeros(count)
-            np.maximum.at(best, table.row, table.data / unions)
-            overlaps, seen = overlaps + best, seen + (sizes > 0)
-    by_cluster = overlaps / np.where(seen > 0, seen, np.nan)
+            # The index is a ratio of two sums over pairs of nodes, and each cluster has its terms.
+            sizes, others, total = table.sum(axis=1), table.sum(axis=0), both.sum()
+            kept, own = (table * table).sum(axis=1) - sizes, sizes * (sizes - 1)
+            chance = own * (others * (others - 1)).sum() / (total * (total - 1.0))
+            most = (own + table @ (others - 1)) / 2 - chance
+            shares += (sizes > 0) * np.divide(kept - chance, most, np.ones(count), where=most > 0)
+            seen += sizes > 0
+    by_cluster = shares / np.where(seen > 0, seen, np.nan)
     return float(np.mean(scores)) if scores else np.nan, tuple(by_cluster.tolist())
 
 

@@ -113,6 +113,14 @@ def is_date(value: Any) -> bool:
     return _written(value) is not None
 
 
+def time_unit(cells: Cells) -> str:
+    """ "days" for typed durations, "clock" for times of day or durations as text, else nothing."""
+    if is_time(cells.column.dtype):
+        return "days" * (cells.column.dtype.kind == "m")
+    first = next(filter(None, map(_written, cells.values)), None)
+    return "clock" if first is not None and not first.fields else ""
+
+
 def is_time(dtype: Any) -> bool:
     """Whether a column's type is that of dates, timestamps, periods or durations."""
     return dtype.kind in "mM" or isinstance(dtype, pd.PeriodDtype)

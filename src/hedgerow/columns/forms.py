@@ -9,7 +9,15 @@ import numpy as np
 
 from hedgerow.columns.categories import read_categories, read_ranks
 from hedgerow.columns.cells import UNKNOWN, Cells
-from hedgerow.columns.dates import as_days, date_order, is_date, is_time, iso_days, read_dates
+from hedgerow.columns.dates import (
+    as_days,
+    date_order,
+    is_date,
+    is_time,
+    iso_days,
+    read_dates,
+    time_unit,
+)
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.numbers import evidence, holds_numbers, plain_numbers, read_numbers
 from hedgerow.core.words import few
@@ -25,7 +33,7 @@ class Form:
     Attributes:
         kind: "number", "date", "category", or "ordered" for categories that are read as ranks.
         decimal: The decimal mark, or None if nothing showed it.
-        unit: The percent or currency sign of the numbers.
+        unit: The percent or currency sign of the numbers; "days" or "clock" for a length of time.
         date_order: "dmy", "mdy" or "ymd", or None if nothing showed it.
         levels: The categories, the commonest first; ordered ones in their order.
         keep_case: Whether letter case tells categories apart.
@@ -62,14 +70,16 @@ def find_forms(columns: Mapping[int, Cells], grid: Grid) -> dict[int, Form]:
         list(map_blocks(_look_at, [(cells,) for cells in columns.values()]))
     forms, numeric = {}, {}
     for at, cells in columns.items():
-        if is_time(cells.column.dtype) or iso_days(cells) is not None:
+        if is_time(cells.column.dtype):
+            forms[at] = Form("date", None, time_unit(cells), grid.date_order)
+        elif iso_days(cells) is not None:
             forms[at] = Form("date", date_order=grid.date_order)
         elif holds_numbers(cells):
             numeric[at] = evidence(cells)
         elif not cells.present.any() and len(set(cells.values) - UNKNOWN) < 2:
             forms[at] = Form()  # But NA beside None, and nothing else, are two labels.
         elif cells.mostly(is_date):
-            forms[at] = Form("date", date_order=grid.date_order or date_order(cells))
+            forms[at] = Form("date", None, time_unit(cells), grid.date_order or date_order(cells))
     shown = {mark for marks, _ in numeric.values() for mark in marks} - {".,"}
     for at, (marks, unit) in numeric.items():
         own = max(".,", key=marks.__getitem__) if marks.keys() - {".,"} else None

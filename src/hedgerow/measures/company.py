@@ -52,6 +52,29 @@ class Company:
         return ((x,) for x in np.split(np.arange(len(ends)), np.flatnonzero(np.diff(ends)) + 1))
 
 
+def usual_company(data: Dataset, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each node, those that it shares most hyperedges with, or -1, and how many they share."""
+    company, of_node = Company(data.sites), data.sites.of_node
+    edges, total = company.members.T.tocsr(), len(of_node)
+
+    def of_block(block: np.ndarray) -> np.ndarray:
+        shared = edges[block] @ company.members
+        sizes, best = np.diff(shared.indptr), np.zeros((len(block), count), np.int64)
+        keys = shared.data.astype(np.int64) * total + (total - 1 - shared.indices)
+        keys[shared.indices == np.repeat(block, sizes)] = 0
+        for at in range(count if len(keys) else 0):
+            best[sizes > 0, at] = np.maximum.reduceat(keys, shared.indptr[:-1][sizes > 0])
+            keys[keys == np.repeat(best[:, at], sizes)] = 0
+        return best
+
+    counts, sites = np.divmod(
+        np.concatenate(list(map_blocks(of_block, list(company.blocks())))), total
+    )
+    return np.where(counts > 0, np.argsort(of_node)[total - 1 - sites], -1)[of_node], counts[
+        of_node
+    ]
+
+
 def nearest_company(data: Dataset, position: int, count: int) -> pd.DataFrame:
     """The nodes whose company is most like that of one: `node`, `distance` and `why`."""
     company, of_node = Company(data.sites), data.sites.of_node

@@ -88,13 +88,14 @@ def find_roles(space: Profiles, n_roles: int | None, transform: str, size_bins: 
     amounts, whose = features.totals[np.argsort(order)][space.class_of], space.counting
     if space.source is not None:  # How busy a node is, and not how busy its neighbours are.
         amounts, whose = np.bincount(space.source.members, minlength=len(role_of)), "incident"
-    overall, descriptions, examples = _medians(shares, weights), [], []
+    overall, sizes, leanings, examples = _medians(shares, weights), [], [], []
     for at, centre in enumerate(centres):
         own = np.flatnonzero(role == at)
         gaps = rows[own].power(2).sum(axis=1) - 2 * (rows[own] @ centre)
         examples.append(ids[order[own[gaps.argmin()]]])
-        mix = _mix(_medians(shares[own], weights[own]), overall, features.names, space.counting)
-        descriptions.append(_amount(amounts[role_of == at], amounts, whose) + mix)
+        sizes.append(_amount(amounts[role_of == at], amounts, whose))
+        usual = _medians(shares[own], weights[own])
+        leanings.append(_mix(usual, overall, features.names, space.counting))
 
     def table(values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values, columns=features.names).rename_axis("role")
@@ -104,7 +105,7 @@ def find_roles(space: Profiles, n_roles: int | None, transform: str, size_bins: 
         role_of=role_of,
         typical=table((averaging @ features.counts).toarray()),
         shares=table(mixes),
-        descriptions=tuple(descriptions),
+        descriptions=tuple(map(str.__add__, sizes, leanings)),
         examples=tuple(examples),
         explained=explained,
         transform=transform,
@@ -156,9 +157,5 @@ def _mix(mix: np.ndarray, overall: np.ndarray, names: list[str], counting: str) 
     excess = mix - overall
     lead = "Its hyperedges" if counting == "incident" else "The hyperedges around it"
     marked = [at for at in np.argsort(-excess, kind="stable")[:2] if excess[at] >= MARKED]
-    if marked:
-        parts = (f"{names[at]} ({mix[at]:.0%}, overall {overall[at]:.0%})" for at in marked)
-        return f" {lead} lean to {' and '.join(parts)}."
-    if len(names) < 2 or mix.max() < MARKED:
-        return ""
-    return f" {lead} are the usual mix, led by {names[mix.argmax()]} ({mix.max():.0%})."
+    parts = " and ".join(f"{names[at]} ({mix[at]:.0%}, overall {overall[at]:.0%})" for at in marked)
+    return f" {lead} lean to {parts}." if marked else ""

@@ -6,9 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
 from hedgerow.metric.role import Roles
-from hedgerow.plots.style import COLOURS, axes, say, text
+from hedgerow.plots.style import COLOURS, axes, say, texts, with_fonts
 
-MOST_ROWS, MOST_COLUMNS = 12, 10
+MOST_ROWS, MOST_COLUMNS = 30, 60
+NUMBERED = 16  # With more columns, a cell has no room for its figure.
 
 
 def class_distances(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -61,13 +62,20 @@ def _grid(ax: Axes, shares: pd.DataFrame, cells: pd.DataFrame, importance: pd.Se
     ax.pcolormesh(shown.to_numpy(float), cmap="Blues", vmin=0, vmax=1, edgecolors="white")
     ax.invert_yaxis()
     size = 10 if shown.shape[1] <= 5 else 7
-    for (row, column), share in np.ndenumerate(shown.to_numpy(float)):
+    for (row, column), share in np.ndenumerate(
+        shown.to_numpy(float) if shown.shape[1] <= NUMBERED else []
+    ):
         cell = cells.iat[column, named[row]]
         colour = "white" if share > 0.55 else "#999999" if cell in ("0", "0%") else "black"
         ax.text(column + 0.5, row + 0.5, cell, ha="center", va="center", color=colour, size=size)
-    ax.set_xticks(np.arange(shown.shape[1]) + 0.5, [*map(text, shown.columns)], fontsize=9)
-    ax.set_yticks(np.arange(len(shown)) + 0.5, [*map(text, shown.index)], fontsize=8.5)
-    ax.set(xlabel=text(shown.columns.name or ""), ylabel=text(shown.index.name or ""))
+    ax.set_xticks(
+        np.arange(shown.shape[1]) + 0.5,
+        texts(shown.columns),
+        fontsize=min(9, 240 / max(1, shown.shape[1])),
+    )
+    ax.set_yticks(np.arange(len(shown)) + 0.5, texts(shown.index), fontsize=8.5)
+    ax.set(xlabel=texts([shown.columns.name or ""])[0], ylabel=texts([shown.index.name or ""])[0])
+    with_fonts(ax)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     sides = zip(shown.shape, shares.T.shape, ("rows", "columns"), strict=True)

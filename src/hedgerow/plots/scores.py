@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say, text
+from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say, texts
 from hedgerow.prediction import Prediction
 
 
@@ -40,7 +40,7 @@ def sweep(
     for at, (name, rows) in enumerate(swept.groupby(by)):
         best = rows.groupby(parameter)[score].max()
         style: Any = {"color": COLOURS[at % len(COLOURS)], "marker": MARKERS[at % len(MARKERS)]}
-        ax.plot(best.index, best, markersize=4, label=text(name), **style)
+        ax.plot(best.index, best, markersize=4, label=texts([name])[0], **style)
     ax.set(xlabel=parameter, ylabel=swept.attrs.get(score, score))
     ax.legend(frameon=False, fontsize="small")
     if swept.duplicated([by, parameter]).any():

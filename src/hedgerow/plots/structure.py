@@ -10,12 +10,11 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 from scipy.spatial import ConvexHull
 
-from hedgerow.clustering.layout import layout
 from hedgerow.core.congruence import CongruenceHypergraph
-from hedgerow.core.sites import Sites
 from hedgerow.errors import LimitError
 from hedgerow.inputs import as_dataset
-from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say, text
+from hedgerow.layout import layout
+from hedgerow.plots.style import COLOURS, GREY, MARKERS, axes, say, texts, with_fonts
 
 MAX_DRAWN = 200
 MAX_DOTS = 30_000
@@ -78,7 +77,7 @@ def hypergraph(H: Any, ax: Axes | None = None, seed: int = 0) -> Axes:
         graph = graph.to_hypergraph(MAX_DRAWN)
     if max(len(graph.nodes), len(graph.edges)) > MAX_DRAWN:
         raise LimitError(f"only up to {MAX_DRAWN} nodes and {MAX_DRAWN} hyperedges can be drawn")
-    ax, places = axes(ax), layout(Sites.of(graph), seed=seed)
+    ax, places = axes(ax), layout(as_dataset(graph), seed)
     alone = np.isnan(places[:, 0])
     places[alone] = np.column_stack([np.linspace(0, 1, alone.sum()), np.full(alone.sum(), -0.2)])
     turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)
@@ -90,12 +89,12 @@ def hypergraph(H: Any, ax: Axes | None = None, seed: int = 0) -> Axes:
             outline = rim[ConvexHull(rim).vertices]
             ax.add_patch(Polygon(outline, facecolor=(colour, 0.12), edgecolor=colour))
     ax.scatter(places[:, 0], places[:, 1], s=14, color="black", zorder=3)
-    for node, place in zip(graph.nodes, places, strict=True):
+    for name, place in zip(texts(graph.nodes, 14), places, strict=True):
         options: Any = {"textcoords": "offset points", "fontsize": 8, "path_effects": _HALO}
-        ax.annotate(text(node, 14), place, (4, 3), **options)
+        ax.annotate(name, place, (4, 3), **options)
     ax.set_aspect("equal")
     ax.set_axis_off()
-    return ax
+    return with_fonts(ax)
 
 
 def node_map(nodes: pd.DataFrame, ax: Axes | None = None, by: str = "cluster") -> Axes:
@@ -109,12 +108,12 @@ def node_map(nodes: pd.DataFrame, ax: Axes | None = None, by: str = "cluster") -
     groups = sizes.index[sizes.index != -1][: len(COLOURS) * len(MARKERS)]
     rest = shown[~shown[by].isin(groups)]
     ax.scatter(rest["x"], rest["y"], size, GREY, linewidths=0, rasterized=True)
-    for at, group in enumerate(groups):
+    for at, (group, name) in enumerate(zip(groups, texts(groups, 14), strict=True)):
         own = shown.loc[shown[by] == group, ["x", "y"]]
         colour, marker = COLOURS[at % len(COLOURS)], MARKERS[at // len(COLOURS)]
         ax.scatter(own["x"], own["y"], size, colour, marker=marker, linewidths=0, rasterized=True)
         x, y = own.median()
-        ax.text(x, y, text(group, 14), ha="center", weight="bold", path_effects=_HALO)
+        ax.text(x, y, name, ha="center", weight="bold", path_effects=_HALO)
     ax.set_aspect("equal")
     ax.set_axis_off()
-    return ax
+    return with_fonts(ax)

@@ -130,7 +130,7 @@ def predict(
     method = scores.choice(task.candidates) if method == "auto" else method
     plan = scores.plan(method, task.known.owners is not None)
     frame, noun, notes = _labelled(task, plan), task.data.noun, []
-    if shares := sources(scores):
+    if shares := {} if task.data.features is None else sources(scores):
         each = alone(scores)
         notes.append(
             f"The hyperedges alone get {each['hyperedges']:.0%} right, and the features alone "

@@ -11,6 +11,19 @@ _FOLLOWED = {
     "roles": "The labels follow roles, as nodes with like counts of hyperedges share them",
     "features": "The labels follow the features more than the hyperedges",
 }
+IN_WORDS = {
+    "propagation": "letting labels spread to neighbours",
+    "label_profiles": "learning from the labels of a node's company",
+    "memberships": "learning from which hyperedges a node is in",
+    "knn_all": "a vote of the nodes with the most similar counts",
+    "knn_one": "a vote of a few nodes with the most similar counts",
+    "columns": "a regression on the columns",
+    "blend": "a regression averaged with the neighbours' labels",
+    "features": "learning from the features alone",
+    "smoothed": "learning from the features of a node and its company",
+    "combined": "pooling hyperedges and features",
+    "majority": "always answering the commonest",
+}
 CLOSE = 0.7  # A simpler method that has this share of the lead explains it.
 
 
@@ -26,8 +39,8 @@ def verdict(scores: Scores, task: Task, method: str) -> tuple[str, str]:
     top, baseline = scores.accuracy(method), scores.baseline
     right = "a right first label for" if task.known.owners is not None else "the label right for"
     figures = (
-        f"{method} gets {right} {top:.0%} of {len(scores):,} held-out {task.data.noun}s, against "
-        f"{baseline:.0%} for always answering the commonest"
+        f"{IN_WORDS[method]} (method {method}) gets {right} {top:.0%} of {len(scores):,} "
+        f"held-out {task.data.noun}s, against {baseline:.0%} for {IN_WORDS['majority']}"
     )
     if not scores.beats_baseline(method):
         return "neither", (

@@ -3,7 +3,6 @@
 import html
 import json
 from collections.abc import Hashable
-from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ from hedgerow.analysis import Results, run_tasks
 from hedgerow.core.json_values import jsonable
 from hedgerow.inputs import as_dataset
 from hedgerow.io.output import atomic_write
-from hedgerow.report.findings import findings, reading
+from hedgerow.report.document import document
+from hedgerow.report.findings import findings
 
 
 class Analysis(Results):
@@ -28,29 +28,7 @@ class Analysis(Results):
 
     def to_dict(self) -> dict[str, Any]:
         """The results as JSON data. Integers past 2^53 are decimal strings."""
-        prediction = self.prediction
-        result = {
-            "name": self.name,
-            "findings": self.findings,
-            "input": reading(self.table or self.hypergraph),
-            "nodes": self.nodes,
-            "clusters": self.clusters,
-            "trust": self.clustering and asdict(self.clustering.trust),
-            "scores": self.scores and self.scores._asdict(),
-            "roles": self.roles.summary(),
-            "barcode": self.barcode and self.barcode.to_dict(),
-            "prediction": prediction
-            and {
-                "method": prediction.method,
-                "scores": prediction.scores,
-                "labels": prediction.labels,
-            },
-            "left_out": self.left_out,
-            "parameters": self.parameters,
-            "versions": self.versions,
-            "command": self.command,
-        }
-        return dict(jsonable(result))
+        return document(self) | {"nodes": jsonable(self.nodes)}
 
     def to_json(self, path: str | PathLike[str] | None = None) -> str:
         """`to_dict` as text, which is also written to `path` if one is given."""
@@ -65,7 +43,8 @@ class Analysis(Results):
     def _repr_html_(self) -> str:
         page = html.escape(self.to_html())
         style = "width:100%;height:80vh;border:0"
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        frame = f'title="hedgerow report" sandbox="allow-scripts allow-downloads" style="{style}"'
+        return f'<iframe {frame} srcdoc="{page}"></iframe>'
 
 
 def analyze(
@@ -80,6 +59,7 @@ def analyze(
     properties: Hashable | None = None,
     max_dimension: int = 1,
     seed: int = 0,
+    with_rows: bool = False,
     name: str | None = None,
     command: str | None = None,
     **construction: Any,
@@ -96,12 +76,13 @@ def analyze(
         counting: As for `profiles`.
         properties: The column, or hyperedge attribute, that gives hyperedges their properties.
         max_dimension: As for `barcode`.
+        with_rows: Whether the report holds each row's own values. Ignored columns it never holds.
         name: What the report calls the input.
         command: What the report says will repeat the run.
     """
     parameters: dict[str, Any] = {"n_clusters": n_clusters, "method": method, "n_roles": n_roles}
     parameters |= {"counting": counting, "properties": properties, "max_dimension": max_dimension}
-    parameters |= {**construction, "seed": seed}
+    parameters |= {**construction, "seed": seed, "with_rows": with_rows}
     data = as_dataset(X, labels, properties, features=features, **construction)
     kind = "a table" if data.kind == "table" else "a hypergraph"
     name = name or (Path(X).name if isinstance(X, str | PathLike) else kind)
@@ -109,7 +90,11 @@ def analyze(
         data.labels
     )
     words += ["features=features"] * (features is not None)
-    words += [f"{key}={value!r}" for key, value in parameters.items() if value is not None]
+    words += [
+        f"{key}={value!r}"
+        for key, value in parameters.items()
+        if value is not None and value is not False
+    ]
     command = command or f"hedgerow.analyze(data, {', '.join(words)})"
     return Analysis(**vars(run_tasks(data, parameters, name, command)))
 

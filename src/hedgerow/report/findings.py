@@ -1,7 +1,5 @@
 """Results in plain words, for the report and for the command's summary."""
 
-import shlex
-from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -11,94 +9,19 @@ import pandas as pd
 from hedgerow.analysis import Results
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.scores import Scores
-from hedgerow.columns import label_sets
-from hedgerow.columns.cells import MISSING
-from hedgerow.columns.table import Table
-from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.core.words import counted, few, short
-from hedgerow.dataset import Dataset
+from hedgerow.core.words import counted, short
+from hedgerow.description.levels import Level
+from hedgerow.description.outcome import Rates
+from hedgerow.description.summary import in_words
 from hedgerow.metric.role import Roles
 from hedgerow.topology import Barcode
 
-_UNKNOWN_WORDS = ("-1", "-99", "-999", "unknown", "unlabeled", "unlabelled")
-_USES = {
-    "id": "Id",
-    "label": "Labels, never used as a feature",
-    "numeric": "Numeric",
-    "categorical": "Categorical",
-    "ignored": "Ignored",
-}
-
-
-def reading(source: Any, most: int = 100) -> list[str]:
-    """How the input was read, and what was left out."""
-    if isinstance(source, Table):
-        columns = defaultdict(list)
-        for name, use in source.uses.items():
-            columns[use].append(name if str(name) else "(unnamed)")
-        rows, width = counted(len(source.nodes), "row"), counted(len(source.uses), "column")
-        lines = [f"A table of {rows} and {width}."]
-        if (matrix := source.matrix) is not None:
-            lines = [
-                f"A sparse table of {rows} and {counted(len(matrix.columns), 'column')}, with "
-                f"{counted(matrix.values.nnz, 'value')}. Rows are compared by their shares of each "
-                "column, so a row's total does not count."
-            ]
-        lines += [
-            f"{_USES.get(use, f'Left out as {use}')} ({len(names):,}): {few(names, most)}."
-            for use, names in columns.items()
-        ]
-        if "id" not in columns and source.nodes.equals(pd.RangeIndex(len(source.nodes))):
-            lines.append("There is no id column, so rows are numbered from 0.")
-        if gaps := int(source.features.isna().to_numpy().sum()) - len(source.nodes) * len(
-            columns["empty"]
-        ):
-            lines.append(f"Missing cells: {gaps:,}. Their rows are kept.")
-        return [*lines, *source.notes]
-    edges = sum(source.size_counts().values())
-    lines = [
-        f"A hypergraph of {counted(len(source.nodes), 'node')} and {counted(edges, 'hyperedge')}."
-    ]
-    return [*lines, *source.annotations.notes] if isinstance(source, Hypergraph) else lines
-
-
-def on_features(data: Dataset) -> list[str]:
-    """How the features beside a hypergraph were read, and which nodes lack either source."""
-    features: Any = data.features
-    first, *rest = (x for x in reading(features.table) if "no id column" not in x)
-    lines = [f"Features: {first[0].lower()}{first[1:]}", *rest]
-    layers: Any = data.layers
-    if lacking := int(np.count_nonzero(layers.point_of < 0)):
-        lines.append(f"Without features: {counted(lacking, 'node')}.")
-    return lines
-
-
-def on_labels(data: Dataset) -> list[str]:
-    """Which labels are known, and any that may have been meant as "unknown"."""
-    if not data.labels:
-        return []
-    tally = label_sets.tally(data.labels.values())
-    ranked = sorted(tally, key=lambda label: (-tally[label], str(label)))
-    known = f"{len(data.labels):,} of {counted(len(data.nodes), data.noun)}"
-    lines = [f"Labels are known for {known}: {few([f'{x} ({tally[x]:,})' for x in ranked], 6)}."]
-    for label in ranked[:100]:
-        text = str(label)
-        if text in MISSING or text.casefold() in _UNKNOWN_WORDS:
-            lines.append(
-                f"{text} counts as a label; --missing {shlex.quote(text)} makes it unknown."
-            )
-    return lines
-
-
-def on_members(data: Dataset, clustering: Clustering) -> list[str]:
-    """The busiest nodes of a hypergraph's first clusters."""
-    order, lines = np.lexsort((data.sites.of_node, -data.listed.degrees)), []
-    for number, size in enumerate(clustering.sizes[:20] if clustering.n_clusters > 1 else ()):
-        nodes = [data.nodes[at] for at in order[clustering.labels[order] == number][:4]]
-        lines.append(
-            f"  {number} ({size:,}): {'; '.join(str(data.names.get(x, x)) for x in nodes)}"
-        )
-    return lines
+MATCH = 0.4  # The ARI from which two labels look like a grouping, and not merely an outcome.
+ENOUGH = 10  # Labels that a group needs before its rate is named as the lowest or the highest.
+TELLING = 0.1  # The part of the labels' variance that roles must hold to be worth a word.
+DESCRIBED = 3
+VERY_ODD = 3  # Times the usual distance, which by chance a row seldom reaches.
+_DIMENSIONS = {0: "group", 1: "loop"}
 
 
 def on_clusters(clustering: Clustering, noun: str) -> str:
@@ -125,26 +48,87 @@ def on_levels(clustering: Clustering) -> list[str]:
     return [f"Other counts, nested with this one: {', '.join(others)}."] if others else []
 
 
-def on_outliers(clustering: Clustering) -> list[str]:
-    """The oddest rows of a table, and the columns to blame."""
-    oddest = clustering.outliers(3)
-    words = [
-        f"{row.Index} ({row.outlier:.1f}, in {row.odd_in})"
-        for row in oddest[oddest["outlier"] > 2].itertuples()
-    ]
-    lead = "The oddest rows, by how many times the usual distance they lie from their neighbours"
+def on_oddest(oddest: pd.DataFrame) -> list[str]:
+    """The oddest rows of a table, and why."""
+    words = [f"{x.Index} ({x.outlier:.1f} times: {x.reason})" for x in oddest.head(3).itertuples()]
+    lead = "The oddest rows, by how much farther than usual they lie from their neighbours"
     return [f"{lead}: {'; '.join(words)}."] if words else []
+
+
+def on_labels_by_level(rates: Mapping[int, Rates], count: int, scores: Scores | None) -> list[str]:
+    """How the labels differ between the chosen clusters, and between finer ones."""
+    own, lines = rates.get(count), []
+    is_grouping = own is None or own.outcome.kind == "shares"
+    if own is not None and count > 1:
+        lines.append(on_outcome(own, "cluster"))
+    if scores is not None and count > 1 and (is_grouping or scores.adjusted_rand >= MATCH):
+        lines.append(on_scores(scores))
+    if own is not None and not is_grouping:
+        finer = {at: x for at, x in rates.items() if at > count and x.differ}
+        best = max(finer, key=lambda at: _reach(finer[at]), default=None)
+        if best is not None and _reach(finer[best]) > 1.2 * _reach(own):
+            low, high = (own.outcome.words(finer[best].means[x, 0]) for x in _ends(finer[best]))
+            lines.append(f"At {best:,} clusters, {_subject(own)} runs from {low} to {high}.")
+    return lines
+
+
+def on_outcome(rates: Rates, group: str) -> str:
+    """How the labels differ between clusters or roles, with 95% intervals."""
+    outcome, subject = rates.outcome, _subject(rates)
+    if not rates.known.any():
+        return f"No {group} has a known {outcome.name}."
+    overall = outcome.words(rates.overall[0])
+    if not rates.differ:
+        mean = f" {_capital(subject)} is {overall} overall." * (outcome.kind != "shares")
+        return f"The {group}s differ in {outcome.name} no more than by chance.{mean}"
+    if outcome.kind == "shares":
+        at, value = np.unravel_index(np.nanargmax(rates.low - rates.overall), rates.low.shape)
+        share, usual = (outcome.words(x[value]) for x in (rates.means[at], rates.overall))
+        return (
+            f"The {group}s differ in {outcome.name}. Most of all {group} {at}, in which {share} "
+            f"have {outcome.name} = {outcome.values[value]} (95% interval "
+            f"{rates.interval(int(at), int(value))}), against {usual} overall."
+        )
+    low, high = _ends(rates)
+    least, most = (outcome.words(rates.means[at, 0]) for at in (low, high))
+    return (
+        f"{_capital(subject)} is {overall} overall, and runs from {least} in {group} {low} (95% "
+        f"interval {rates.interval(low) or 'unknown'}) to {most} in {group} {high} "
+        f"({rates.interval(high) or 'unknown'})."
+    )
+
+
+def _subject(rates: Rates) -> str:
+    name, kind = rates.outcome.name, rates.outcome.kind
+    if kind == "rate":
+        return f"the rate of {name} = {rates.outcome.values[0]}"
+    return f"the mean of {name}"
+
+
+def _capital(words: str) -> str:
+    return words[0].upper() + words[1:]
+
+
+def _ends(rates: Rates) -> tuple[int, int]:
+    """The lowest and the highest group, of those with enough labels if there are two."""
+    enough = rates.known >= (ENOUGH if (rates.known >= ENOUGH).sum() > 1 else 1)
+    means = np.where(enough, rates.means[:, 0], np.nan)
+    return int(np.nanargmin(means)), int(np.nanargmax(means))
+
+
+def _reach(rates: Rates) -> float:
+    return float(np.ptp(rates.means[list(_ends(rates)), 0])) if rates.known.any() else 0
 
 
 def on_scores(scores: Scores) -> str:
     levels = (
         (0.75, "match the labels closely"),
-        (0.4, "partly match the labels"),
+        (MATCH, "partly match the labels"),
         (0.1, "match the labels weakly"),
     )
     words = next(
         (words for least, words in levels if scores.adjusted_rand >= least),
-        "do not follow the labels",
+        "are other groups than the labels",
     )
     return (
         f"The clusters {words}: adjusted Rand index (ARI) {scores.adjusted_rand:.3f}, where 1 is a "
@@ -152,15 +136,31 @@ def on_scores(scores: Scores) -> str:
     )
 
 
+def roles_tell(analysis: Results) -> bool:
+    """Whether the roles say anything. A table's only count its own neighbour hyperedges."""
+    is_given = analysis.table is None or analysis.parameters["properties"] is not None
+    return is_given or _tell(analysis.role_rates)
+
+
+def _tell(rates: Rates | None) -> bool:
+    return rates is not None and rates.differ and rates.explained >= TELLING
+
+
 def on_roles(roles: Roles, noun: str) -> str:
     classes = roles.profiles.n_classes
     if classes == 1:
         return f"All {noun}s have the same surroundings, so there is a single role."
     return (
-        f"By their surroundings, the {noun}s play {counted(roles.n_roles, 'role')}, covering "
+        f"By how many hyperedges of each kind surround them, the {noun}s play "
+        f"{counted(roles.n_roles, 'role')}, covering "
         f"{roles.explained:.0%} of the differences between them. Counted exactly, they form "
         f"{counted(classes, 'class')} of {noun}s that look the same."
     )
+
+
+def bars_in_words(count: int, dimension: int) -> str:
+    """Such as `3 loops (H1)`."""
+    return f"{counted(count, _DIMENSIONS.get(dimension, 'hollow'))} (H{dimension})"
 
 
 def on_longest_bars(bars: Barcode, names: Mapping[Hashable, Any]) -> list[str]:
@@ -178,7 +178,7 @@ def on_longest_bars(bars: Barcode, names: Mapping[Hashable, Any]) -> list[str]:
     if bars.null_lengths is not None:
         frame = bars.to_frame()
         counts = frame[frame["beyond_null"]].groupby("dimension").size().items()
-        found = ", ".join(f"{count:,} in H{at}" for at, count in counts) or "none"
+        found = ", ".join(bars_in_words(count, at) for at, count in counts) or "none"
         lines.append(f"Bars that clearly outlast those of shuffled hypergraphs: {found}.")
     return lines
 
@@ -190,7 +190,7 @@ def on_barcode(bars: Barcode) -> list[str]:
         lines.append(f"Cut off at {bars.cutoff:,}: a bar without an end may end beyond that.")
     if bars.landmarks:
         lines.append(
-            f"H0 is exact. Higher dimensions use a sample of {len(bars.landmarks):,} of the "
+            f"The groups (H0) are exact. The loops use a sample of {len(bars.landmarks):,} of the "
             f"{bars.n_classes:,} classes, so their ends may be off by up to {bars.error_bound:,}."
         )
     return lines
@@ -198,14 +198,33 @@ def on_barcode(bars: Barcode) -> list[str]:
 
 def findings(analysis: Results) -> list[str]:
     """The main results."""
-    noun, lines = "node" if analysis.table is None else "row", []
-    if analysis.clustering is not None and analysis.clusters is not None:
-        lines.append(on_clusters(analysis.clustering, noun))
-        if len(analysis.clusters) > 1 and analysis.clustering.trust.structured:
-            lines.append(f"The largest cluster: {analysis.clusters['description'].iloc[0]}.")
-    if analysis.scores is not None:
-        lines.append(on_scores(analysis.scores))
-    lines.append(on_roles(analysis.roles, noun))
+    noun, clustering, lines = analysis.data.noun, analysis.clustering, []
+    if clustering is not None and analysis.oddest is not None:
+        count, level = clustering.n_clusters, analysis.levels[clustering.n_clusters]
+        lines += [on_clusters(clustering, noun), *clustering.notes[: bool(clustering.sources)]]
+        rates = {at: x.rates for at, x in analysis.levels.items() if x.rates is not None}
+        lines += on_labels_by_level(rates, count, analysis.scores)
+        if count > 1 and clustering.trust.structured:
+            lines += _on_notable(level, noun)
+        if analysis.table is not None:
+            lines += on_oddest(analysis.oddest[analysis.oddest["outlier"] > VERY_ODD])
+    if roles_tell(analysis):
+        lines.append(on_roles(analysis.roles, noun))
+        if (by_role := analysis.role_rates) is not None and analysis.roles.n_roles > 1:
+            little = f"The roles say little about {by_role.outcome.name}."
+            lines.append(on_outcome(by_role, "role") if _tell(by_role) else little)
     if analysis.prediction is not None:
         lines.append(analysis.prediction.verdict)
     return lines
+
+
+def _on_notable(level: Level, noun: str) -> list[str]:
+    """The clusters that are highest and lowest in an outcome, or else the largest."""
+    sizes, rates, named = level.comparison.sizes, level.rates, {}
+    if rates is not None and rates.differ and rates.outcome.kind != "shares":
+        low, high = _ends(rates)
+        named = {high: f", highest in {rates.outcome.name}", low: ", lowest"}
+    return [
+        f"Cluster {at} ({counted(sizes[at], noun)}{why}): {in_words(level.traits[at])}."
+        for at, why in (named or dict.fromkeys(range(len(sizes))[:DESCRIBED], "")).items()
+    ]

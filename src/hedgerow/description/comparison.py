@@ -1,0 +1,121 @@
+"""Every column, counted and summed up for each cluster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from hedgerow.core.once import once
+from hedgerow.description.columns import BINS, Columns
+from hedgerow.parallel import map_blocks
+
+QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Rows in no cluster, whose label is -1, count nowhere."""
+
+    columns: Columns
+    labels: np.ndarray
+
+    @once
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.labels[self.labels >= 0])
+
+    @once
+    def members(self) -> list[np.ndarray]:
+        """The rows of each cluster."""
+        order = np.argsort(self.labels, kind="stable")[len(self.labels) - self.sizes.sum() :]
+        return np.split(order, np.cumsum(self.sizes)[:-1]) if len(order) else []
+
+    @once
+    def quantiles(self) -> np.ndarray:
+        """Of shape (5, clusters, numbers), at `QUANTILES`; NaN where nothing is known."""
+
+        def of_block(part: slice) -> np.ndarray:
+            values = self.columns.numbers[part]
+            found = np.empty((len(QUANTILES), len(self.sizes), len(values)))
+            for cluster, rows in enumerate(self.members):
+                found[:, cluster] = quantiles(np.sort(values.take(rows, axis=1), axis=1)).T
+            return found
+
+        return np.concatenate(list(map_blocks(of_block, self.columns.blocks())), axis=2)
+
+    @once
+    def histograms(self) -> np.ndarray:
+        """Of shape (clusters, numbers, BINS)."""
+        count, starts = len(self.sizes) + 1, (self.labels + 1) * (BINS + 1)
+
+        def of_block(part: slice) -> np.ndarray:
+            bins = self.columns.bins[part]
+            cells = bins + starts + np.arange(len(bins))[:, None] * count * (BINS + 1)
+            counts = np.bincount(cells.ravel(), minlength=len(bins) * count * (BINS + 1))
+            return counts.reshape(len(bins), count, BINS + 1)[:, 1:, :BINS].astype(np.int32)
+
+        return np.concatenate(list(map_blocks(of_block, self.columns.blocks()))).swapaxes(0, 1)
+
+    @once
+    def histogram(self) -> np.ndarray:
+        """Of all clusters together."""
+        return self.histograms.sum(axis=0)
+
+    @once
+    def counts(self) -> sparse.csr_array:
+        """How many rows of each cluster have each flag."""
+        placed = np.flatnonzero(self.labels >= 0)
+        cells = (np.ones(len(placed)), (placed, self.labels[placed]))
+        clusters = sparse.csr_array(cells, (len(self.labels), len(self.sizes)))
+        return (self.columns.flags.held.T @ clusters).T.tocsr()
+
+    @once
+    def totals(self) -> np.ndarray:
+        return self.counts.sum(axis=0)
+
+    def shares(self, cluster: int) -> tuple[np.ndarray, np.ndarray]:
+        """The share of the rows with each flag, where it is known: in a cluster, and outside."""
+        counts, span = np.zeros(len(self.totals)), slice(*self.counts.indptr[cluster : cluster + 2])
+        counts[self.counts.indices[span]] = self.counts.data[span]
+        size = self.sizes[cluster]
+        return self._of(counts, size), self._of(self.totals - counts, self.sizes.sum() - size)
+
+    def overall_shares(self) -> np.ndarray:
+        return self._of(self.totals, self.sizes.sum())
+
+    def _of(self, counts: np.ndarray, size: int) -> np.ndarray:
+        known = size - np.append(counts, 0)[self.columns.flags.gap_of]
+        return counts / np.where(known > 0, known, np.nan)
+
+    @once
+    def _by_flag(self) -> sparse.csc_array:
+        return self.counts.tocsc()
+
+    def flag_shares(self, flag: int) -> np.ndarray:
+        """The share of each cluster's rows that have a flag."""
+        counts, gaps = np.zeros((2, len(self.sizes)))
+        for found, at in ((counts, flag), (gaps, self.columns.flags.gap_of[flag])):
+            span = slice(*self._by_flag.indptr[at : at + 2]) if at >= 0 else slice(0)
+            found[self._by_flag.indices[span]] = self._by_flag.data[span]
+        return counts / np.where(gaps < self.sizes, self.sizes - gaps, np.nan)
+
+    def leads(self, cluster: int) -> np.ndarray:
+        """For each number, `lead` over the other clusters."""
+        return lead(self.histograms[cluster], self.histogram - self.histograms[cluster])
+
+
+def lead(own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """From histograms: the chance that one's value is above the other's, less that it is below."""
+    total, upto = other.sum(axis=-1), np.cumsum(other, axis=-1, dtype=float)
+    wins = (own * (2 * upto - other - total[..., None])).sum(axis=-1)
+    return wins / np.maximum(own.sum(axis=-1, dtype=float) * total, 1)
+
+
+def quantiles(ordered: np.ndarray) -> np.ndarray:
+    """`QUANTILES` of each sorted row: the usual median, and for the rest a value that it holds."""
+    last = np.count_nonzero(ordered == ordered, axis=1)[:, None].clip(1) - 1
+    places = last * QUANTILES
+    low, high = (
+        np.take_along_axis(ordered, np.where(QUANTILES == 0.5, x, places.round()).astype(int), 1)
+        for x in (np.floor(places), np.ceil(places))
+    )
+    return low / 2 + high / 2

@@ -1,0 +1,184 @@
+"""Labels as an outcome: a rate or a mean in each group, with its 95% interval."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from hedgerow.clustering.scores import cluster_scores
+from hedgerow.columns import label_sets
+from hedgerow.columns.forms import Form
+from hedgerow.core.ids import sort_key, whole
+from hedgerow.core.names import distinct, folded
+from hedgerow.dataset import Dataset
+from hedgerow.description.units import Units, percent
+
+Z = 1.959964
+CHANCE = 0.01  # Groups differ if chance alone would give such differences more rarely.
+FEW_NUMBERS, FEW_CODES = 12, 30  # More fractions, or more whole numbers, are amounts.
+GROUPING = 0.2  # But whole numbers that match the clusters to this ARI are names of groups.
+
+
+def is_yes(value: Any) -> bool:
+    """Whether, of two values, this is the one that people count."""
+    return folded(whole(value)) in ("yes", "y", "true", "1")
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Known labels, ready to be averaged.
+
+    Attributes:
+        name: Their column or attribute.
+        kind: "rate" of one of two values, "shares" of several, or "mean" of an amount.
+        values: The values whose share is given, the commonest first. For a mean, None alone.
+        cells: Of shape (nodes, values): 0/1, or the amounts.
+        known: Which nodes have a label.
+        units: For a mean, how it is written.
+    """
+
+    name: str
+    kind: str
+    values: tuple[Hashable, ...]
+    cells: sparse.csr_array
+    known: np.ndarray
+    units: Units | None = None
+
+    @classmethod
+    def of(cls, data: Dataset, clusters: np.ndarray | None = None) -> "Outcome | None":
+        """None if there are not two different labels."""
+        labels = np.fromiter(data.labels.values(), object, len(data.labels))
+        codes, found = pd.factorize(labels)
+        rows, known = np.fromiter(data.labels, int, len(labels)), np.zeros(len(data.nodes), bool)
+        known[rows], name = True, str(data.label_name or "label")
+        if len(found) < 2:
+            return None
+        if _are_amounts(found, labels, clusters is not None and clusters[rows], data.kind):
+            amounts = found.astype(float)[codes]
+            cells = sparse.csr_array((amounts, (rows, 0 * rows)), (len(known), 1))
+            units = Units.of(Form(), np.sort(amounts))
+            return cls(
+                name, "mean", (None,), cells, known, Units(Form(), units.spread, False, True)
+            )
+        tally = label_sets.tally(labels)
+        values = sorted(tally, key=lambda value: (-tally[value], sort_key(value)))
+        is_rate = len(found) == len(values) == 2
+        if is_rate:  # The rate of "yes", or else of the rarer.
+            values = [next((x for x in values if is_yes(x)), values[1])]
+        places = {value: at for at, value in enumerate(values)}
+        pairs = [
+            (code, places[value])
+            for code, label in enumerate(found)
+            for value in label_sets.members(label)
+            if value in places
+        ]
+        meanings = sparse.csr_array(
+            (np.ones(len(pairs)), np.transpose(pairs)), (len(found), len(values))
+        )
+        cells = sparse.csr_array((np.ones(len(rows)), (rows, codes)), (len(known), len(found)))
+        return cls(name, "rate" if is_rate else "shares", tuple(values), cells @ meanings, known)
+
+    def by(self, groups: np.ndarray) -> "Rates":
+        """In each group; -1 is none."""
+        rows = np.flatnonzero(self.known & (groups >= 0))
+        if self.kind == "mean":  # In one order, so that the sums do not depend on the input's.
+            rows = rows[np.argsort(self.cells.toarray()[rows, 0])]
+        shape = (groups.max(initial=-1) + 1, len(rows))
+        members = sparse.csr_array(
+            (np.ones(len(rows)), (groups[rows], np.arange(len(rows)))), shape
+        )
+        known, sums = members.sum(axis=1), (members @ self.cells[rows]).toarray()
+        counts = np.where(known > 0, known, np.nan)[:, None]
+        means, overall, free = (
+            sums / counts,
+            sums.sum(axis=0) / (len(rows) or 1),
+            (known > 0).sum() - 1,
+        )
+        between = np.nansum(counts * (means - overall) ** 2, axis=0)
+        if self.kind == "mean":
+            gaps = self.cells[rows].toarray() - means[groups[rows]]
+            within, spare = members @ gaps**2, np.where(counts > 1, counts - 1, np.nan)
+            centre, reach = means, special.stdtrit(spare, 0.975) * np.sqrt(within / spare / counts)
+            left = len(rows) - free - 1
+            ratio = between[0] * left / max(free * within.sum(), 1e-300)
+            chance, total = special.fdtrc(free, left, min(ratio, 1e300)), within.sum() + between[0]
+        else:  # Wilson's interval, and Pearson's test of each value.
+            centre = (sums + Z**2 / 2) / (counts + Z**2)
+            reach = Z * np.sqrt(counts * means * (1 - means) + Z**2 / 4) / (counts + Z**2)
+            spreads = (overall * (1 - overall)).clip(1e-300)
+            # That test fails for a value so rare that a group expects next to none.
+            tested = (overall * len(rows) >= 2 * (free + 1)) | (np.arange(len(overall)) == 0)
+            chance = special.chdtrc(free, between / spreads)[tested].min() * tested.sum()
+            total = spreads.sum() * len(rows)
+        low, high = centre - reach, centre + reach
+        if self.kind != "mean":
+            low, high = np.where(means == 0, 0, low), np.where(means == 1, 1, high)
+        differ, explained = bool(chance < CHANCE), float(between.sum() / (total or 1))
+        return Rates(self, known.astype(int), means, low, high, overall, differ, explained)
+
+    def words(self, value: float) -> str:
+        """A rate or a mean."""
+        return "" if np.isnan(value) else self.units.words(value) if self.units else percent(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Rates:
+    """An outcome by group. `means`, `low` and `high` are of shape (groups, values).
+
+    Attributes:
+        known: The number of labelled nodes in each group.
+        overall: Over all groups.
+        differ: Whether the groups differ by more than chance.
+        explained: The part of the labels' variance that lies between the groups.
+    """
+
+    outcome: Outcome
+    known: np.ndarray
+    means: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    overall: np.ndarray
+    differ: bool
+    explained: float
+
+    def leading(self, group: int) -> int:
+        """The position of a group's commonest value."""
+        return int(np.nan_to_num(self.means[group]).argmax())
+
+    def interval(self, group: int, value: int = 0) -> str:
+        """In words; empty if there is none."""
+        low, high = (self.outcome.words(x[group, value]) for x in (self.low, self.high))
+        return f"{low} to {high}" if low else ""
+
+    def words(self, group: int) -> str:
+        """Such as `Yes 32% (31% to 33%)`."""
+        if not self.known[group]:
+            return "unknown"
+        at = self.leading(group)
+        value, interval = self.outcome.values[at], self.interval(group, at)
+        words = f"{'mean' if value is None else value} {self.outcome.words(self.means[group, at])}"
+        return words + f" ({interval})" * bool(interval)
+
+    def to_frame(self) -> pd.DataFrame:
+        """`NAME_rate` or `NAME_mean`, `NAME_low` and `NAME_high`; of several values, for each."""
+        name, kind = self.outcome.name, self.outcome.kind
+        stems = [f"{name}_{value}" for value in self.outcome.values] if kind == "shares" else [name]
+        ends = ("mean" if kind == "mean" else "rate", "low", "high")
+        cells = np.stack([self.means, self.low, self.high], axis=2).reshape(len(self.known), -1)
+        return pd.DataFrame(cells, columns=distinct(f"{x}_{end}" for x in stems for end in ends))
+
+
+def _are_amounts(found: np.ndarray, labels: np.ndarray, clusters: Any, kind: str) -> bool:
+    if len(found) <= FEW_NUMBERS or not all(
+        isinstance(x, int | float) and abs(x) < 1e150 for x in found
+    ):
+        return False
+    if (found.astype(float) % 1).any():
+        return True
+    if len(found) <= FEW_CODES or kind != "table":
+        return False
+    placed = clusters is not False and (clusters >= 0).any()
+    return not placed or cluster_scores(labels, clusters).adjusted_rand < GROUPING

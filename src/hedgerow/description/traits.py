@@ -1,0 +1,260 @@
+"""A few facts for each cluster: the strongest, none twice, and one against its nearest sibling.
+
+Histograms choose the facts, and the values themselves give their figures.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.columns.matrix import WIDE
+from hedgerow.core.once import once
+from hedgerow.description.columns import PRESENT, title
+from hedgerow.description.comparison import Comparison, lead, quantiles
+from hedgerow.description.units import Units, percent
+
+WEAKEST = 0.15
+MINOR = 0.35  # Of the first fact's strength. A weaker one only lengthens the text.
+TOLD_APART = 0.6
+BETTER = 0.2  # How much more a fact must tell a sibling apart, to be worth adding.
+SAME_NUMBERS, SAME_ROWS = 0.85, 0.95  # Correlations from which two facts are one.
+FEW_STEPS = 4
+TRIED = 30
+
+
+class Trait(NamedTuple):
+    """A row of `describe_clusters`; the sibling that it is said against, if any; and whether it is
+    of the hyperedges, and so tells no node's own values."""
+
+    column: Hashable
+    strength: float
+    inside: float
+    outside: float
+    description: str
+    rival: int | None = None
+    public: bool = False
+
+
+class _Fact(NamedTuple):
+    """A number or a flag, by position. `sign` is 0 for a range in the middle."""
+
+    at: int
+    is_number: bool
+    sign: int
+
+
+@dataclass(frozen=True, eq=False)
+class Describer:
+    """`names` are the clusters' ids, for the text."""
+
+    comparison: Comparison
+    names: Sequence[Hashable]
+    _ordered: dict[int, np.ndarray] = field(default_factory=dict)
+    _overlaps: dict[tuple[int, int], float] = field(default_factory=dict)
+
+    def traits(self, cluster: int, top: int, weakest: float = WEAKEST) -> list[Trait]:
+        """Up to `top`, the most telling first."""
+        comparison = self.comparison
+        if len(comparison.sizes) < 2:
+            return []
+        scored = self._ranked(cluster, None, weakest)
+        ranked = [fact for score, fact in scored if score >= MINOR * scored[0][0]]
+        facts: list[_Fact] = []
+        traits: list[Trait] = []
+        apart = np.where(np.arange(len(comparison.sizes)) == cluster, 1.0, -1.0)
+        while len(traits) < top:
+            sibling, fact = int(apart.argmin()), None
+            if facts and len(apart) > 2 and apart[sibling] < TOLD_APART:
+                rivals = self._ranked(cluster, sibling, max(apart[sibling], 0) + BETTER)
+                fact = self._first_new([fact for _, fact in rivals], facts, cluster)
+            # What also holds against all the others is said in the simpler way.
+            rival = sibling if fact is not None and fact not in ranked else None
+            if (fact := fact or self._first_new(ranked, facts, cluster)) is None:
+                break
+            facts.append(fact)
+            traits.append((self._number if fact.is_number else self._flag)(fact, cluster, rival))
+            apart = np.fmax(apart, self._apart(fact, cluster))
+        return sorted(traits, key=lambda trait: trait.rival is not None)
+
+    def _ranked(self, cluster: int, rival: int | None, least: float) -> list[tuple[float, _Fact]]:
+        """The strongest facts against a rival, or against all other clusters."""
+        comparison = self.comparison
+        own, (inside, outside) = comparison.histograms[cluster], comparison.shares(cluster)
+        if rival is None:
+            leads, (middle, ranges) = comparison.leads(cluster), self._middle(cluster)
+            middle |= (ranges > abs(leads)) & self._flanked(cluster, 1)
+            numbers, signs = np.where(middle, ranges, abs(leads)), np.sign(leads) * ~middle
+        else:
+            leads, outside = lead(own, comparison.histograms[rival]), comparison.shares(rival)[0]
+            numbers, signs = abs(leads), np.sign(leads)
+        strengths = np.append(numbers, np.nan_to_num(inside - outside))
+        # Among hundreds of columns, such as genes, what a cluster has says more than what it lacks.
+        scores = strengths * np.append(np.where(signs > 0, 1, self._lacking), self._flag_weights)
+        best = np.flatnonzero(strengths >= least)
+        best = best[np.argsort(-scores[best].round(9), kind="stable")[:TRIED]].tolist()
+        count = len(numbers)
+        return [
+            (
+                scores[at],
+                _Fact(at, True, int(signs[at])) if at < count else _Fact(at - count, False, 1),
+            )
+            for at in best
+        ]
+
+    @once
+    def _lacking(self) -> float:
+        return 0.5 if self.comparison.columns.frame.shape[1] >= WIDE else 1
+
+    @once
+    def _flag_weights(self) -> np.ndarray:
+        values = self.comparison.columns.flags.values
+        return np.array([self._lacking if type(x) is int and not x else 1 for x in values])
+
+    @once
+    def _extremes(self) -> tuple[np.ndarray, np.ndarray]:
+        medians = self.comparison.quantiles[2]
+        return np.fmin.reduce(medians), np.fmax.reduce(medians)
+
+    def _flanked(self, cluster: int, step: int) -> np.ndarray:
+        """Whether other clusters' medians lie beyond both of a pair of its quantiles."""
+        own, (least, most) = self.comparison.quantiles[:, cluster], self._extremes
+        return (least < own[step]) & (most > own[-1 - step])
+
+    def _middle(self, cluster: int) -> tuple[np.ndarray, np.ndarray]:
+        """In which numbers a cluster plainly lies between others, and how its range sets it off."""
+        own = self.comparison.histograms[cluster]
+        inside = _usual_bins(own)
+        shares = [_share(inside, x) for x in (own, self.comparison.histogram - own)]
+        return self._flanked(cluster, 0), shares[0] - shares[1]
+
+    def _apart(self, fact: _Fact, cluster: int) -> np.ndarray:
+        """How well a fact tells a cluster from each other one."""
+        if fact.is_number:
+            every = self.comparison.histograms[:, fact.at]
+            if fact.sign:
+                return fact.sign * lead(every[cluster], every)
+            shares = _share(_usual_bins(every[cluster]), every)
+        else:
+            shares = self.comparison.flag_shares(fact.at)
+        return shares[cluster] - shares
+
+    def _first_new(self, facts: list[_Fact], said: list[_Fact], cluster: int) -> _Fact | None:
+        return next((x for x in facts if not any(self._same(x, y, cluster) for y in said)), None)
+
+    def _same(self, one: _Fact, other: _Fact, cluster: int) -> bool:
+        """Whether two facts are of one column, or of columns that move together."""
+        columns = self.comparison.columns
+        names = [
+            (columns.names if x.is_number else columns.flags.columns)[x.at] for x in (one, other)
+        ]
+        if names[0] == names[1] or one.is_number != other.is_number:
+            return names[0] == names[1]
+        if one.is_number:
+            # Within the cluster: over all rows, any two facts of a distinct cluster go together.
+            pair = columns.numbers[[[one.at], [other.at]], self.comparison.members[cluster]]
+            pair = pair[:, ~np.isnan(pair).any(axis=0)]
+            ranks = np.array([np.searchsorted(np.sort(x), x) for x in pair], float)
+            ranks -= ranks.sum(axis=1, keepdims=True) / max(pair.shape[1], 1)
+            scale = np.sqrt(np.prod(np.square(ranks).sum(axis=1)))
+            return pair.shape[1] > 5 and abs(np.prod(ranks, axis=0).sum()) > SAME_NUMBERS * scale
+        if columns.flags.values[one.at] is PRESENT:  # Two markers of a cell type are two facts.
+            return False
+        if (key := (one.at, other.at)) not in self._overlaps:
+            held = columns.flags.held
+            a, b = (held.indices[held.indptr[at] : held.indptr[at + 1]] for at in key)
+            both, rows = np.isin(a, b, kind="table").sum(), float(held.shape[0])
+            scale = np.sqrt(len(a) * (rows - len(a)) * len(b) * (rows - len(b)))
+            self._overlaps[key] = (both * rows - len(a) * len(b)) / (scale or 1)
+        return self._overlaps[key] > SAME_ROWS
+
+    def _flag(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
+        comparison = self.comparison
+        inside, outside = (x[fact.at] for x in comparison.shares(cluster))
+        outside = outside if rival is None else comparison.flag_shares(fact.at)[rival]
+        words = comparison.columns.flag_words(fact.at)
+        return self._of_shares(
+            comparison.columns.flags.columns[fact.at], words, inside, outside, rival
+        )
+
+    def _of_shares(
+        self, name: Hashable, words: str, inside: float, outside: float, rival: int | None
+    ) -> Trait:
+        where = "elsewhere" if rival is None else f"in cluster {self.names[rival]},"
+        words = f"{words} in {percent(inside)} ({where} {percent(outside)})"
+        return Trait(name, float(inside - outside), float(inside), float(outside), words, rival)
+
+    def _number(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
+        columns = self.comparison.columns
+        name, units, own = (
+            columns.names[fact.at],
+            columns.units(fact.at),
+            self._of(fact.at, cluster),
+        )
+        other = self._rest(fact.at, own) if rival is None else self._of(fact.at, rival)
+        (low, _, inside, _, high), outside = quantiles(own[None])[0], quantiles(other[None])[0, 2]
+        differ = fact.sign * (units.rounded(inside) - units.rounded(outside)) > 0
+        if differ and not (units.whole and units.spread <= FEW_STEPS):
+            ranks = np.searchsorted(other, own) + np.searchsorted(other, own, "right")
+            words = f"{units.sides[fact.sign > 0]} {title(name)}"
+            if rival is None:
+                words += f" (median {units.words(inside)}, elsewhere {units.words(outside)})"
+            else:
+                words += f" than cluster {self.names[rival]} "
+                words += f"(median {units.words(inside)} against {units.words(outside)})"
+            return Trait(name, float(ranks.mean() / len(other) - 1), inside, outside, words, rival)
+        # Medians of a few steps, or of mostly zeros, say little; the share beyond a cut says more.
+        ends = _cut(own, other, fact.sign, units) if fact.sign else (low, high)
+        low, high = (units.rounded(x) if np.isfinite(x) else x for x in ends)
+        inside, outside = (float(_within(x, low, high)) for x in (own, other))
+        return self._of_shares(
+            name, f"{title(name)} is {_range(low, high, units)}", inside, outside, rival
+        )
+
+    def _of(self, at: int, cluster: int) -> np.ndarray:
+        return _sorted(self.comparison.columns.numbers[at, self.comparison.members[cluster]])
+
+    def _rest(self, at: int, own: np.ndarray) -> np.ndarray:
+        """The sorted values of all other clusters, without a sort for each."""
+        if at not in self._ordered:
+            placed = self.comparison.labels >= 0
+            self._ordered[at] = _sorted(self.comparison.columns.numbers[at, placed])
+        repeats = np.arange(len(own)) - np.searchsorted(own, own)
+        return np.delete(self._ordered[at], np.searchsorted(self._ordered[at], own) + repeats)
+
+
+def _sorted(values: np.ndarray) -> np.ndarray:
+    return np.sort(values[~np.isnan(values)])
+
+
+def _usual_bins(counts: np.ndarray) -> np.ndarray:
+    """The bins that hold the middle nine tenths."""
+    upto = np.cumsum(counts, axis=-1)
+    return (upto > 0.05 * upto[..., -1:]) & (upto - counts < 0.95 * upto[..., -1:])
+
+
+def _share(bins: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return (counts * bins).sum(axis=-1) / counts.sum(axis=-1).clip(1)
+
+
+def _within(ordered: np.ndarray, low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
+    inside = np.searchsorted(ordered, high, "right") - np.searchsorted(ordered, low)
+    return inside / len(ordered)
+
+
+def _cut(own: np.ndarray, other: np.ndarray, sign: int, units: Units) -> tuple[float, float]:
+    """The range with one open end that best tells the two apart."""
+    cuts = np.unique([units.rounded(x) for x in own[:: 1 + len(own) // 200]])
+    ends = (cuts, np.inf) if sign > 0 else (-np.inf, cuts)
+    best = cuts[(_within(own, *ends) - _within(other, *ends)).argmax()]
+    if sign > 0:
+        return best, best if best == max(own[-1], other[-1]) else np.inf
+    return best if best == min(own[0], other[0]) else -np.inf, best
+
+
+def _range(low: float, high: float, units: Units) -> str:
+    if np.isinf(low) or np.isinf(high):
+        side = units.sides[int(np.isinf(high))]
+        return f"{units.words(high if np.isinf(low) else low)} or {side}"
+    return units.words(low) + f" to {units.words(high)}" * bool(low < high)

@@ -1,0 +1,181 @@
+"""An analysis as JSON data: all that the page shows, but for the columns by node."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from hedgerow.analysis import Results
+from hedgerow.core.json_values import jsonable
+from hedgerow.description.columns import GAP, PRESENT, title
+from hedgerow.description.comparison import Comparison
+from hedgerow.description.levels import FEW_ROWS, Level
+from hedgerow.description.outcome import Rates, is_yes
+from hedgerow.description.summary import NOTHING
+from hedgerow.description.units import percent
+from hedgerow.prediction.verdict import IN_WORDS
+from hedgerow.report import findings
+from hedgerow.report.reading import on_input
+
+COMPARED_CLUSTERS = 60
+COMPARED_CELLS = 12_000  # At one level. Of more columns, those that differ most are given.
+COMPARED_VALUES = 8
+SOME_GAPS = 0.05  # The excess of missing cells in some cluster that earns them a row.
+SHOWN_LABELS = 24
+
+
+def document(analysis: Results) -> dict[str, Any]:
+    """Integers past 2^53 are decimal strings."""
+    clustering, prediction, outcome = analysis.clustering, analysis.prediction, analysis.outcome
+    hypergraph, roles, bars = analysis.hypergraph, analysis.roles, analysis.barcode
+    with_rows, names = analysis.parameters["with_rows"], analysis.data.names
+    result = {
+        "name": analysis.name,
+        "noun": analysis.data.noun,
+        "findings": findings.findings(analysis),
+        "input": on_input(analysis.data),
+        "clusters": analysis.clusters,
+        "method": clustering and clustering.method,
+        "notes": clustering and clustering.notes,
+        "trust": clustering and asdict(clustering.trust) | {"verdict": clustering.trust.verdict},
+        "levels": [_level(level, with_rows) for level in analysis.levels.values()],
+        "outcome": outcome
+        and {
+            "name": outcome.name,
+            "kind": outcome.kind,
+            "values": [str(value) for value in outcome.values[:SHOWN_LABELS]],
+            "count": len(outcome.values),
+        },
+        "scores": analysis.scores and analysis.scores._asdict(),
+        "oddest": analysis.oddest,
+        "roles": roles.summary(),
+        "role_details": {
+            "tell": findings.roles_tell(analysis),
+            "finding": findings.on_roles(roles, analysis.data.noun),
+            "examples": [roles.profiles.position(node) for node in roles.examples],
+            "kinds": (kinds := roles.shares.max().nlargest(SHOWN_LABELS).index).tolist(),
+            "shares": roles.shares[kinds].round(3).to_numpy(),
+            "outcome": _rates(analysis.role_rates, "role"),
+        },
+        "sizes": sorted(hypergraph.size_counts().items()),
+        "degrees": sorted(hypergraph.degree_counts().items()),
+        "barcode": bars
+        and bars.to_dict()
+        | {"notes": findings.on_longest_bars(bars, names) + findings.on_barcode(bars)},
+        "prediction": prediction
+        and {
+            "method": prediction.method,
+            "verdict": prediction.verdict,
+            "notes": prediction.notes,
+            "scored": prediction.n_scored,
+            "scores": prediction.scores.assign(words=prediction.scores.index.map(IN_WORDS)),
+            "labels": prediction.labels,
+        },
+        "left_out": analysis.left_out,
+        "parameters": analysis.parameters,
+        "versions": analysis.versions,
+        "command": analysis.command,
+    }
+    return dict(jsonable(result))
+
+
+def _level(level: Level, with_rows: bool) -> dict[str, Any]:
+    comparison = level.comparison
+    rows, total = _compared(comparison, 0 if with_rows else FEW_ROWS)
+    return {
+        "count": len(comparison.sizes),
+        "sizes": comparison.sizes,
+        "stability": np.round(level.stability, 2),
+        "descriptions": [[x.description for x in own] or [NOTHING] for own in level.traits],
+        "outcome": _rates(level.rates, "cluster"),
+        "columns": rows,
+        "columns_in_all": total,
+    }
+
+
+def _rates(rates: Rates | None, group: str) -> dict[str, Any] | None:
+    """For each group its leading value, with the interval, and the shares of the commonest."""
+    if rates is None:
+        return None
+    outcome, groups = rates.outcome, []
+    for at, known in enumerate(rates.known):
+        value = rates.leading(at)
+        figures = {
+            "value": rates.means[at, value],
+            "low": rates.low[at, value],
+            "high": rates.high[at, value],
+        }
+        words = {"words": outcome.words(figures["value"]), "interval": rates.interval(at, value)}
+        groups.append({"known": known, "of": str(outcome.values[value])} | figures | words)
+        if outcome.kind == "shares":
+            groups[-1]["counts"] = (
+                np.nan_to_num(rates.means[at, :SHOWN_LABELS] * known).round().astype(int)
+            )
+    return {
+        "finding": findings.on_outcome(rates, group),
+        "overall": rates.overall[0],
+        "groups": groups,
+    }
+
+
+def _compared(comparison: Comparison, least: int) -> tuple[list[dict[str, Any]], int]:
+    """A row for a number or a category, those that differ most first; and the number of columns.
+
+    A cell is its text, the middle half if it is a median, and its lead over the other clusters.
+    Nothing is given of fewer than `least` rows.
+    """
+    columns, sizes = comparison.columns, comparison.sizes[:COMPARED_CLUSTERS]
+    if len(sizes) < 2:
+        return [], 0
+    flags, overall = columns.flags, comparison.overall_shares()
+    leads = np.array([comparison.leads(at) for at in range(len(sizes))])
+    inside, outside = np.swapaxes([comparison.shares(at) for at in range(len(sizes))], 0, 1)
+    gaps, shown = np.nan_to_num(inside - outside), sizes >= least
+    # Each cluster's strongest column counts, however small the cluster.
+    strengths = np.sqrt(np.sqrt(sizes) @ np.hstack([leads, gaps]) ** 2).round(9)
+    is_gap = np.array([value is GAP for value in flags.values], bool)
+    worth = (comparison.totals >= max(least, 1)) & (~is_gap | (gaps.max(axis=0) >= SOME_GAPS))
+    groups: dict[Any, list[int]] = {}
+    for at in np.argsort(-strengths, kind="stable").tolist():
+        flag = at - len(columns.names)
+        if flag < 0 or worth[flag]:
+            groups.setdefault(columns.names[at] if flag < 0 else flags.columns[flag], []).append(
+                flag
+            )
+
+    def of_number(at: int) -> dict[str, Any]:
+        words, known = columns.units(at).words, comparison.histograms[: len(sizes), at].sum(axis=1)
+        cells = [
+            [words(middle), f"{words(low)} to {words(high)}" * (words(low) != words(high)), lead]
+            for (_, low, middle, high, _), lead in zip(
+                comparison.quantiles[:, : len(sizes), at].T, leads[:, at].round(2), strict=True
+            )
+        ]
+        cells = [x if count >= max(least, 1) else [] for x, count in zip(cells, known, strict=True)]
+        return {"column": title(columns.names[at]), "value": None, "cells": cells}
+
+    def of_flag(at: int) -> dict[str, Any]:
+        value, cells = (
+            flags.values[at],
+            zip(inside[:, at], gaps[:, at].round(2), shown, strict=True),
+        )
+        return {
+            "column": title(flags.columns[at]),
+            "value": "missing" if value is GAP else "present" if value is PRESENT else str(value),
+            "cells": [[percent(x), "", gap] if ok and x == x else [] for x, gap, ok in cells],
+        }
+
+    def of_column(own: list[int]) -> Iterator[dict[str, Any]]:
+        yield from (of_number(at + len(columns.names)) for at in own if at < 0)
+        own = [at for at in own if at >= 0][:COMPARED_VALUES]
+        values = [at for at in own if flags.values[at] is not GAP]
+        if len(values) == 2 and overall[values].sum() > 1 - 1e-9:  # One of two says it all.
+            own.remove(min(values, key=lambda at: (is_yes(flags.values[at]), -overall[at], at)))
+        yield from map(of_flag, sorted(own, key=lambda at: (flags.values[at] is GAP, at)))
+
+    rows: list[dict[str, Any]] = []
+    for own in groups.values():
+        if len(rows) * len(sizes) < COMPARED_CELLS:
+            rows += of_column(own)
+    return rows, len(groups)

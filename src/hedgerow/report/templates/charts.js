@@ -1,0 +1,87 @@
+// Charts are tables with a column of marks, so that every figure is also there as text.
+
+const plot = (...marks) => svg("svg", { "aria-hidden": "true" }, marks);
+const across = (low, high) => (value) => `${(100 * (value - low)) / (high - low || 1)}%`;
+const bar = (from, length, kind) => svg("rect", { x: from, width: length, y: "15%", height: "70%", stroke: "none", class: kind });
+const shade = (colour, amount) => `background:rgb(var(--${colour}) / ${(0.55 * amount).toFixed(2)})`;
+const plotHead = h.bind(null, "span", { class: "unseen" }, "Chart");
+
+function percent(share) {
+  const fine = (share > 0 && share < 0.00995) || (share >= 0.995 && share < 1);
+  return `${(100 * share).toFixed(fine ? 1 : 0)}%`;
+}
+
+// A rate or a mean in each group with its interval, or the counts of several labels.
+function outcomeChart(rates, by) {
+  const groups = range(rates.groups.length), of = (at) => rates.groups[at], title = `${labelName} by ${by}`;
+  const first = { head: capital(by), cell: (at) => chip(by, at) };
+  if (A.outcome.kind === "shares") {
+    const rest = A.outcome.count - A.outcome.values.length;
+    const columns = A.outcome.values.map((head, value) => ({
+      head,
+      cell: (at) => (of(at).counts[value] ? [percent(of(at).counts[value] / of(at).known), small(whole(of(at).counts[value]))] : "·"),
+      style: (at) => shade("share", of(at).counts[value] / (of(at).known || 1)),
+    }));
+    const note = rest > 0 && h("p", { class: "note" }, `${counted(rest, "rarer label")} have no column here.`);
+    return [table(title, [first, ...columns], groups, { kind: "grid" }), note];
+  }
+  const ends = rates.groups.flatMap((group) => [group.low, group.value, group.high]).filter(isShown);
+  const x = across(A.outcome.kind === "rate" ? 0 : Math.min(...ends), Math.max(...ends));
+  const marks = ({ low, value, high }) => isShown(value) && plot(
+    svg("line", { class: "rule", x1: x(rates.overall), x2: x(rates.overall), y1: "-60%", y2: "160%" }),
+    isShown(low) && svg("line", { x1: x(low), x2: x(high), y1: "50%", y2: "50%", "stroke-width": 2 }),
+    svg("circle", { cx: x(value), cy: "50%", r: 4 }));
+  return table(title, [
+    first,
+    { head: "Known", kind: "n", cell: (at) => whole(of(at).known) },
+    { head: outcomeHead(), kind: "n", cell: (at) => of(at).words },
+    { head: "95% interval", kind: "n", cell: (at) => of(at).interval },
+    { head: plotHead(), kind: "plot", cell: (at) => marks(of(at)) },
+  ], groups);
+}
+
+function outcomeHead() {
+  const { kind, values } = A.outcome;
+  return kind === "rate" ? `${labelName} = ${values[0]}` : `${kind === "mean" ? "Mean" : "Commonest"} ${labelName}`;
+}
+
+// Counts of whole numbers, which may be too large for a float; in bands that double, if many.
+function tallyChart(pairs, title, head, what) {
+  const bands = new Map(), values = pairs.map(([value]) => BigInt(value));
+  const bits = (value) => (value ? value.toString(2).length : 0);
+  const wide = pairs.length > 16 && bits(values.at(-1)) - bits(values[0]) > 2;
+  pairs.forEach(([, count], at) => {
+    const key = wide ? bits(values[at]) : Math.floor(at / Math.ceil(pairs.length / 16));
+    const band = bands.get(key) ?? { low: values[at], count: 0n };
+    bands.set(key, { ...band, high: values[at], count: band.count + BigInt(count) });
+  });
+  const rows = [...bands.values()], x = across(0, Math.max(...rows.map((band) => Number(band.count))));
+  return table(title, [
+    { head, cell: ({ low, high }) => whole(low) + (low < high ? ` to ${whole(high)}` : "") },
+    { head: what, kind: "n", cell: (band) => whole(band.count) },
+    { head: plotHead(), kind: "plot", cell: (band) => plot(bar(0, x(Number(band.count)))) },
+  ], rows, { caption: true });
+}
+
+function barcodeCharts({ bars, counts }) {
+  const most = Math.max(1, ...bars.flat(2).filter(isShown).map(Number)), x = across(0, 1.05 * most);
+  const figure = (value) => (isShown(value) ? (value < 1e15 ? whole(value) : Number(value).toPrecision(4)) : "never");
+  return bars.map((own, dimension) => {
+    const kind = ["group", "loop"][dimension] ?? "hollow";
+    const title = counted(counts[dimension], kind) + (counts[dimension] > own.length ? `, of which the ${own.length} longest` : "");
+    return h("div", {}, !own.length ? h("p", {}, `There are no ${kind}s.`) : table(title, [
+      { head: "Forms at", kind: "n", cell: ([birth]) => figure(birth) },
+      { head: "Ends at", kind: "n", cell: ([, death]) => figure(death) },
+      { head: plotHead(), kind: "plot", cell: ([birth, death]) => plot(bar(x(birth), x((death ?? 1.05 * most) - birth))) },
+    ], own, { caption: true, first: 10 }));
+  });
+}
+
+function predictionChart({ scores, method, scored }) {
+  const rows = scores.filter((row) => isShown(row.accuracy)), x = across(0, 1);
+  return table(`Accuracy on ${counted(scored, "known label")}, each hidden in turn`, [
+    { head: "Method", cell: (row) => [capital(row.words), " ", small(`(${row.method}${row.method === method ? ", used" : ""})`)] },
+    { head: "Right", kind: "n", cell: (row) => `${(100 * row.accuracy).toFixed(1)}% ± ${(100 * row.standard_error).toFixed(1)}` },
+    { head: plotHead(), kind: "plot", cell: (row) => plot(bar(0, x(row.accuracy), row.method !== method && "muted")) },
+  ], rows, { caption: true });
+}

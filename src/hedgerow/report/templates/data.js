@@ -1,0 +1,64 @@
+// The analysis, and what it holds of each node. A node is its position.
+
+const A = JSON.parse($("analysis").textContent);
+const N = A.nodes;
+const noun = A.noun;
+const everyone = range(N.count);
+
+function unpacked(column) {
+  if (!column) return null;
+  const bytes = atob(column.base64), numbers = new Float64Array(N.count);
+  for (let node = 0; node < N.count; node++) {
+    let value = 0;
+    for (let at = column.width - 1; at >= 0; at--) value = value * 256 + bytes.charCodeAt(node * column.width + at);
+    numbers[node] = value - 1;
+  }
+  return numbers;
+}
+
+function named(column) {
+  if (!column) return null;
+  const codes = unpacked(column.codes);
+  return { ...column, codes, text: (node) => column.names[codes[node]] ?? "" };
+}
+
+const [leaf, role, klass, degree, confidence, outlier, xs, ys] =
+  ["leaf", "role", "class", "degree", "confidence", "outlier", "x", "y"].map((name) => unpacked(N[name]));
+const near = (N.near ?? []).map(unpacked), shared = (N.shared ?? []).map(unpacked);
+const label = named(N.label), predicted = named(N.predicted), sure = unpacked(N.predicted?.sure);
+const ownValues = N.rows.map(named);
+const labelName = A.outcome?.name ?? "label";
+const chosenLevel = A.levels.findIndex((level) => level.count === A.clusters.length);
+
+const idOf = (node) => N.ids?.[node] ?? String(node);
+const nameOf = (node) => N.names?.[node] || idOf(node);
+const clusterOf = (node, level) => N.parents[level][leaf[node]] ?? -1;
+
+// A way to group the nodes: the names of its groups, and each node's group or -1.
+const groupings = new Map();
+function grouping(by, level) {
+  const key = by === "cluster" ? level : by;
+  if (!groupings.has(key)) {
+    const numbered = (count) => range(count).map((at) => `${capital(by)} ${at}`);
+    const { names, codes, ordered } =
+      by === "label" ? label
+      : by === "role" ? { names: numbered(A.roles.length), codes: role }
+      : { names: numbered(A.levels[level].count), codes: leaf.map((_, node) => clusterOf(node, level)) };
+    const sizes = names.map(() => 0);
+    for (const code of codes) if (code >= 0) sizes[code]++;
+    groupings.set(key, { by, names, codes, sizes, ordered });
+  }
+  return groupings.get(key);
+}
+
+// Okabe and Ito's colours and Tol's, made for colour-blind readers; then hues a golden angle apart.
+const PALETTE = [0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0x7b5cd6, 0x999933, 0xaa3355, 0x44ccbb];
+const RAMP = [0x3b6fc4, 0x5fb0c8, 0xb8b85a, 0xe8922e, 0xd0402e];
+const GREY = 0x969c99;
+function colourOf(groups, at) {
+  if (at < 0) return GREY;
+  if (groups.ordered) return RAMP[Math.round((at * (RAMP.length - 1)) / (groups.names.length - 1))];
+  if (at < PALETTE.length) return PALETTE[at];
+  const wave = (turn) => Math.round(135 + 25 * (at % 2) + 90 * Math.cos(at * 2.39996 + turn * 2.0944));
+  return (wave(0) << 16) | (wave(1) << 8) | wave(2);
+}

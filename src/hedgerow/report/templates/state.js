@@ -1,0 +1,58 @@
+// What is chosen lives in the address, so Back, a reload and a link all restore every control.
+
+const USUAL = { level: chosenLevel, by: leaf ? "cluster" : "role", group: -1, node: -1, query: "" };
+const WAYS = [leaf && "cluster", label && "label", "role"].filter(Boolean);
+let state = {};
+const watchers = [];
+
+function fromAddress() {
+  const words = new URLSearchParams(location.hash.slice(1));
+  const below = (name, count) => (/^\d+$/.test(words.get(name)) && words.get(name) < count ? +words.get(name) : USUAL[name]);
+  const level = below("level", A.levels.length), by = WAYS.includes(words.get("by")) ? words.get("by") : USUAL.by;
+  const group = below("group", grouping(by, level).names.length);
+  return { level, by, group, node: below("node", N.count), query: words.get("query") ?? "" };
+}
+
+function show(next) {
+  const changed = Object.keys(USUAL).filter((name) => next[name] !== state[name]);
+  state = next;
+  for (const [names, draw] of watchers) if (names.some((name) => changed.includes(name))) draw();
+  return changed.length > 0;
+}
+
+function choose(changes, remember = true) {
+  if (!show({ ...state, ...changes })) return;
+  const words = new URLSearchParams(Object.entries(state).filter(([name, value]) => value !== USUAL[name]));
+  try {
+    history[remember ? "pushState" : "replaceState"](null, "", `#${words}`);
+  } catch {
+    // In a notebook's frame there is no address to keep.
+  }
+}
+
+const watch = (names, draw) => watchers.push([names, draw]);
+const current = () => grouping(state.by, state.level);
+
+function reveal(id) {
+  $(id).focus({ preventScroll: true });
+  $(id).scrollIntoView({ block: "nearest" });
+}
+
+// Buttons that stand for a group or a node, wherever they are.
+function chip(by, at, { level = state.level, text, stay } = {}) {
+  const groups = grouping(by, level), colour = colourOf(groups, at).toString(16).padStart(6, "0");
+  const made = button("chip", () => {
+    const again = stay && state.by === by && state.group === at;
+    choose({ level, by, group: again ? -1 : at, node: -1, query: "" });
+    if (!stay) reveal("panel");
+  }, h("span", { class: "key", style: `background:#${colour}` }), text ?? groups.names[at]);
+  made.setAttribute("aria-label", groups.names[at]);
+  made.dataset.group = at;
+  return made;
+}
+
+const nodeLink = (node) =>
+  button("link", () => {
+    choose({ node, query: "" });
+    reveal("card");
+  }, nameOf(node));

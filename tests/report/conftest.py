@@ -1,0 +1,85 @@
+import os
+import shutil
+
+import numpy as np
+import oracles
+import pandas as pd
+import pytest
+
+import hedgerow as hr
+
+
+class Words:
+    script = "</script><script>alert(1)</script>"
+    image = "<img src=x onerror=alert(2)>"
+    maths = r"$\frac$"
+    formula = "=1+1"
+
+
+@pytest.fixture(scope="session")
+def words():
+    return Words
+
+
+@pytest.fixture(scope="session")
+def shop():
+    """Three plain groups, with markup in the ids, the values and the columns' names."""
+    values, truth = oracles.blobs(0, 240, 3, 3, spread=30)
+    frame = pd.DataFrame(values, columns=[Words.image, Words.maths, "plain"])
+    frame.loc[7, "plain"] = 987654.5
+    firsts = [Words.script, Words.formula, "Zoë Müller", "5899", "007", "eggplant", "eggs", "東京"]
+    frame.insert(0, "id", [*firsts, *(f"row {at}" for at in range(232))])
+    frame["kind"] = np.array([Words.script, Words.image, Words.formula])[truth]
+    frame["secret"] = [f"hush{at % 5}" for at in range(240)]
+    frame["left"] = np.where(np.random.default_rng(0).random(240) < 0.1 + 0.35 * truth, "Yes", "No")
+    return frame
+
+
+@pytest.fixture(scope="session")
+def analysis(shop):
+    table = hr.as_table(shop, id="id", labels="left", ignore=["secret"])
+    return hr.analyze(table, name=Words.script)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium or, with HEDGEROW_FIREFOX set to its path, an ordinary Firefox."""
+    from playwright.sync_api import Error, sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        try:
+            if path := os.environ.get("HEDGEROW_FIREFOX"):
+                launched = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+            else:
+                path = next(filter(None, map(shutil.which, names)), None)
+                launched = playwright.chromium.launch(executable_path=path)
+        except Error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip("the browser is not installed")
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a page from disk. The test fails on any message, error, dialog or request."""
+    tabs, faults = [], []
+
+    def open_page(page, width=1200, **options):
+        path = tmp_path / f"page{len(tabs)}.html"
+        path.write_text(page if isinstance(page, str) else page.to_html(), "utf-8")
+        tabs.append(tab := browser.new_page(viewport={"width": width, "height": 900}, **options))
+        tab.set_default_timeout(10_000)
+        for event in ("console", "pageerror", "dialog"):
+            tab.on(event, lambda fault: faults.append(fault))
+        own = (path.as_uri(), "data:", "blob:", "about:")
+        tab.on("request", lambda x: x.url.startswith(own) or faults.append(x.url))
+        tab.goto(path.as_uri())
+        return tab
+
+    yield open_page
+    for tab in tabs:
+        tab.close()
+    assert faults == []

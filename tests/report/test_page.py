@@ -1,0 +1,226 @@
+"""Each control of the page, in a browser."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hedgerow as hr
+
+PIXELS = "document.getElementById('map').toDataURL()"
+
+
+def cells(tab, selector):
+    script = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText.trim()))"
+    return tab.eval_on_selector_all(f"{selector} tbody tr", script)
+
+
+def saved(tab, selector):
+    with tab.expect_download() as download:
+        tab.click(selector)
+    return pd.read_csv(download.value.path(), dtype=str, keep_default_na=False)
+
+
+@pytest.mark.parametrize("width", [1200, 360])
+def test_markup_stays_text_and_nothing_overflows(opened, analysis, words, width):
+    tab = opened(analysis, width)
+    tab.fill("#search", words.script)
+    tab.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    assert tab.inner_text("h1") == tab.inner_text("#card h3") == words.script
+    assert words.image in tab.inner_text("#compare-table")
+    assert f"kind: {words.script}" in tab.inner_text("#compare-table")
+    assert tab.evaluate("[document.scripts.length, document.images.length]") == [2, 0]
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_level_redraws_the_clusters_the_outcome_the_columns_and_the_map(opened, analysis, shop):
+    tab, seen = opened(analysis), set()
+    assert len(analysis.levels) > 1
+    for at, (count, labels) in enumerate(analysis.clustering.levels.items()):
+        tab.select_option("#level", str(at))
+        groups = shop.groupby(labels.to_numpy())
+        assert [int(row[1].split()[0]) for row in cells(tab, "#cluster-table")] == [*groups.size()]
+        shown = [float(row[2].rstrip("%")) for row in cells(tab, "#outcome-table")]
+        rates = groups["left"].agg(lambda left: 100 * (left == "Yes").mean())
+        assert shown == pytest.approx(rates.tolist(), abs=0.51)
+        plain = next(row for row in cells(tab, "#compare-table") if row[0] == "plain")
+        medians = [float(x.split()[0].rstrip("▲▼").replace(",", "")) for x in plain[1:]]
+        assert medians == pytest.approx(groups["plain"].median().tolist(), abs=0.51)
+        assert tab.locator("#legend .chip").count() == count
+        seen.add(tab.evaluate(PIXELS))
+    assert len(seen) == len(analysis.levels)
+
+
+@pytest.mark.parametrize("where", ["#cluster-table", "#legend", "#marks", "#compare-table"])
+def test_choosing_a_cluster_lists_its_members(opened, analysis, where):
+    tab, members = opened(analysis), analysis.nodes.query("cluster == 1").index
+    before = tab.evaluate(PIXELS)
+    tab.click(f"{where} [data-group='1']")
+    assert f"{len(members)} rows" in tab.inner_text("#members h3")
+    tab.click("#members .more")
+    assert {row[0] for row in cells(tab, "#members")} == set(members)
+    assert tab.get_attribute("#legend [data-group='1']", "aria-pressed") == "true"
+    assert tab.evaluate(PIXELS) != before
+    tab.click("#members >> text=Show all")
+    assert tab.evaluate(PIXELS) == before
+
+
+def test_downloads_hold_the_list_and_no_formula(opened, analysis, words):
+    tab = opened(analysis)
+    everyone = saved(tab, "#members >> text=Download CSV")
+    expected = [f"'{x}" if x == words.formula else x for x in analysis.nodes.index]
+    assert everyone["node"].tolist() == expected
+    assert everyone["cluster"].astype(int).tolist() == analysis.nodes["cluster"].tolist()
+    assert everyone["left"].tolist() == analysis.nodes["label"].tolist()
+    clusters = saved(tab, "#save-clusters")
+    assert clusters["description"].tolist() == analysis.clusters["description"].tolist()
+    assert clusters["left_rate"].astype(float).tolist() == analysis.clusters["left_rate"].tolist()
+    assert f"'{words.formula}" in saved(tab, "#save-columns")["value"].tolist()
+    assert saved(tab, "#save-odd").loc[0, ["node", "reason"]].tolist() == ["東京", "higher plain"]
+
+
+def test_search_ranks_matches_and_opens_only_the_very_id(opened, analysis):
+    tab = opened(analysis)
+    for query in ("99", "7", "nobody"):
+        tab.fill("#search", query)
+        assert tab.inner_text("#found").startswith(f"No such id: “{query}”")
+        assert tab.is_hidden("#card") and "5899" not in tab.inner_text("#matches")
+    tab.fill("#search", "egg")
+    assert [row[0] for row in cells(tab, "#matches")] == ["eggs", "eggplant"]
+    assert saved(tab, "#matches >> text=Download CSV")["node"].tolist() == ["eggs", "eggplant"]
+    tab.fill("#search", " ZOE muller ")
+    assert tab.inner_text("#card h3") == "Zoë Müller"
+    tab.fill("#column-search", "PLAI")
+    assert [row[0] for row in cells(tab, "#compare-table")] == ["plain"]
+
+
+def test_a_card_gives_each_level_and_links_to_similar_rows(opened, analysis):
+    tab = opened(analysis)
+    tab.fill("#search", "eggs")
+    card = " ".join(tab.inner_text("#card").split())
+    for count, cluster in analysis.clustering.levels.loc["eggs"].items():
+        assert f"Of {count} clusters Cluster {cluster}" in card
+    similar = hr.similar_rows(analysis.table, "eggs", 5).index.tolist()
+    assert tab.locator("#card li").all_inner_texts() == similar
+    tab.click("#card li button")
+    assert tab.inner_text("#card h3") == similar[0]
+    tab.click("#odd-table .link")
+    assert "higher plain" in tab.inner_text("#card")
+    tab.click("#card >> text=Close")
+    assert tab.is_hidden("#card")
+
+
+def test_back_and_reload_restore_the_menus_and_the_colours(opened, analysis):
+    tab = opened(analysis)
+
+    def state():
+        return tab.input_value("#colour-by"), tab.input_value("#level"), tab.evaluate(PIXELS)
+
+    first = state()
+    tab.select_option("#colour-by", "label")
+    second = state()
+    assert second[2] != first[2] and "Yes" in tab.inner_text("#legend")
+    tab.goto("about:blank")
+    tab.go_back()
+    assert state() == second
+    tab.reload()
+    assert state() == second
+    tab.go_back()
+    assert state() == first
+
+
+def test_the_map_by_pointer_and_by_keyboard(opened, analysis):
+    tab = opened(analysis)
+    tab.add_style_tag(content="#marks button { display: none }")
+    x, y = analysis.nodes.loc["eggs", ["x", "y"]]
+    side, whole = tab.locator("#map").bounding_box()["width"], tab.evaluate(PIXELS)
+    tab.click("#map", position={"x": side * (0.04 + 0.92 * x), "y": side * (0.96 - 0.92 * y)})
+    node = analysis.nodes.loc[tab.inner_text("#card h3")]
+    assert np.hypot(node["x"] - x, node["y"] - y) < 0.01
+    assert tab.inner_text("#members h3").startswith(f"Cluster {node['cluster']}")
+    tab.mouse.move(0, 0)
+    tab.press("#map", "ArrowRight")
+    pointed = tab.inner_text("#tooltip").split(" · ")[0]
+    tab.press("#map", "Enter")
+    assert tab.inner_text("#card h3") == pointed
+    tab.click("#members >> text=Show all")
+    for control in ("#zoom-out", "#zoom-reset"):
+        tab.click("#zoom-in")
+        assert tab.evaluate(PIXELS) != whole
+        tab.click(control)
+        assert tab.evaluate(PIXELS) == whole
+
+
+def test_contents_theme_and_print(opened, analysis):
+    tab = opened(analysis, color_scheme="dark")
+    background = "getComputedStyle(document.body).backgroundColor"
+    for link in tab.locator("nav a").all():
+        link.press("Enter")
+        assert "#" + tab.evaluate("document.activeElement.id") == link.get_attribute("href")
+    dark = tab.evaluate(background)
+    tab.press("#theme", "Enter")
+    assert tab.evaluate(background) == "rgb(255, 255, 255)" != dark
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert tab.locator("details:not([open])").count() == 0
+    tab.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert tab.locator("details[open]").count() == 0
+
+
+def test_own_values_enter_only_when_asked_and_ignored_ones_never(opened, analysis, shop):
+    assert not any(x in analysis.to_html() for x in ("hush", "987654", "987,654"))
+    full = hr.analyze(analysis.table, with_rows=True)
+    assert "hush" not in full.to_html()
+    tab = opened(full)
+    assert "also holds each row's own values" in tab.inner_text("#holds")
+    tab.fill("#search", "東京")
+    assert "987654.5" in tab.inner_text("#card")
+    rows = saved(tab, "#members >> text=Download CSV")
+    assert rows["plain"].astype(float).tolist() == pytest.approx(shop["plain"].tolist())
+
+
+def test_a_hypergraphs_roles_and_company(opened):
+    edges = [["a", "b", "c"], ["a", "b"], ["a", "b"], ["c", "d"], ["d", "e", "f"], ["e", "f"]]
+    found = hr.analyze(hr.Hypergraph(edges, ["alone"]), 2, {"a": "x", "b": "x", "e": "y", "f": "z"})
+    tab = opened(found)
+    tab.fill("#search", "A")
+    assert tab.locator("#card li").all_inner_texts() == [
+        "b 3 hyperedges together",
+        "c 1 hyperedge together",
+    ]
+    tab.click("#role-table [data-group='0']")
+    assert {row[0] for row in cells(tab, "#members")} == set(found.nodes.query("role == 0").index)
+    assert tab.input_value("#colour-by") == "role"
+    assert "1 node" in tab.inner_text("#undrawn") and cells(tab, "#role-outcome")
+
+
+def test_noise_is_never_called_stable(opened):
+    found = hr.analyze(np.random.default_rng(0).normal(size=(300, 2)), 3)
+    text = opened(found).inner_text("#clusters")
+    assert "treat this as noise" in text and "stab" not in text.lower()
+
+
+def test_in_a_notebook(opened, analysis):
+    tab = opened("<!doctype html><meta charset=utf-8>" + analysis._repr_html_())
+    frame = tab.frame_locator("iframe")
+    frame.locator("nav a").last.click()
+    frame.locator("#cluster-table [data-group='2']").click()
+    assert frame.locator("#members h3").inner_text().startswith("Cluster 2")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        hr.Hypergraph([], nodes=[1, 2]),
+        hr.Hypergraph([[1]]),
+        hr.Hypergraph([[1, "1", (2, 3)], [], [4, 5], [4, 5]], nodes=["alone"]),
+        [[1.0, 2.0]],
+        [[1.0, 2.0], [1.0, 2.0], [np.nan, np.nan]],
+        hr.datasets.congruence_example_1(20_000),
+    ],
+)
+@pytest.mark.parametrize("labelled", [False, True])
+def test_degenerate_inputs_still_give_a_page(opened, source, labelled):
+    size = len(getattr(source, "nodes", source))
+    labels = ["a", "b", None, ("a", "b"), "b", "a", *[None] * size][:size]
+    found = hr.analyze(source, labels=labels if labelled else None)
+    assert len(found.to_dict()["nodes"]) == size
+    assert f"{size:,}" in opened(found).inner_text("#members h3")
