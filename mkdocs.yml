@@ -6,6 +6,7 @@ nav:
   - index.md
   - Tutorials:
       - tutorial-table.md
+      - tutorial-orders.md
       - tutorial-hypergraph.md
       - models.md
   - Methods:
@@ -14,6 +15,7 @@ nav:
       - methods-prediction.md
   - Reference:
       - commands.md
+      - report.md
       - api.md
       - formats.md
       - scaling.md

@@ -157,3 +157,31 @@ def test_a_hypergraphs_clusters_are_described_by_members_and_properties():
     assert (
         second.startswith("led by b0") and "sour (100% of its memberships, elsewhere 25%)" in second
     )
+
+
+@pytest.mark.parametrize("spelling", ["${:,.2f}", "{:.1f}%", "{:.2f}"])
+def test_an_outcome_is_read_as_a_column_would_be(spelling):
+    amounts = 900 * GROUPS + 50 + noise()
+    frame = pd.DataFrame({"x": 20 * GROUPS + noise(1), "y": map(spelling.format, amounts)})
+    expected = pd.Series(amounts).groupby(GROUPS).mean() / (100 if "%" in spelling else 1)
+    assert np.allclose(hr.summarize_clusters(frame, GROUPS, "y")["y_mean"], expected, atol=0.05)
+    assert hr.analyze(frame, 3, "y").findings[1].startswith("The mean of y")
+
+
+def test_a_score_is_an_amount_if_the_user_says_so():
+    frame = pd.DataFrame({"x": 20 * GROUPS + noise(), "y": 3 * GROUPS + np.arange(300) % 4})
+    assert hr.analyze(frame, 3, "y").outcome.kind == "shares"
+    assert hr.analyze(hr.as_table(frame, labels="y", numeric="y"), 3).outcome.kind == "mean"
+
+
+def test_a_series_of_clusters_is_aligned():
+    frame = pd.DataFrame({"x": 20.0 * GROUPS})
+    shuffled = pd.Series(GROUPS).sample(frac=1, random_state=0)
+    assert hr.summarize_clusters(frame, shuffled)["x"].tolist() == [0, 20, 40]
+
+
+def test_a_nearly_empty_column_neither_leads_nor_gives_its_cells_away():
+    note = np.where(np.arange(300) < 6, 11_111.0 * (1 + GROUPS), np.nan)
+    found = hr.analyze(pd.DataFrame({"x": 20 * GROUPS + noise(), "y": noise(1), "note": note}), 3)
+    assert "note" not in found.traits["column"].tolist()
+    assert "22,222" not in found.to_html()

@@ -22,7 +22,7 @@ from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
 from hedgerow.description.columns import Columns
-from hedgerow.description.levels import Level, describe_levels
+from hedgerow.description.levels import FEW_ROWS, Level, describe_levels
 from hedgerow.description.odd import oddest
 from hedgerow.description.outcome import Outcome, Rates
 from hedgerow.description.summary import trait_frame
@@ -53,7 +53,7 @@ class Results:
         clustering: The clusters, with their notes and their trust.
         levels: By count of clusters: their descriptions, their columns and their outcome.
         outcome: The labels as a rate or a mean.
-        scores: The clusters against the labels, unless those are amounts.
+        scores: The clusters against the labels, unless those are amounts or sets.
         oddest: By node: position, outlier and reason.
         roles: The roles, and through `profiles` the classes.
         barcode: The barcode of the metric.
@@ -119,7 +119,8 @@ class Results:
     @once
     def role_rates(self) -> Rates | None:
         """The labels by role."""
-        return self.outcome.by(self.roles.role_of) if self.outcome else None
+        least = 1 if self.parameters["with_rows"] else FEW_ROWS
+        return self.outcome.by(self.roles.role_of, least) if self.outcome else None
 
     @once
     def companions(self) -> tuple[np.ndarray, np.ndarray | None] | None:
@@ -223,7 +224,8 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
 def label_scores(data: Dataset, clustering: Clustering, outcome: Outcome | None) -> Scores | None:
     """The clusters against the labels, if those can be a grouping and some node has both."""
     clusters = clustering.labels[list(data.labels)]
-    if (outcome is not None and outcome.kind == "mean") or not (clusters >= 0).any():
+    several = any(isinstance(label, tuple) for label in data.labels.values())
+    if several or (outcome is not None and outcome.kind == "mean") or not (clusters >= 0).any():
         return None
     return cluster_scores(data.labels.values(), clusters)
 

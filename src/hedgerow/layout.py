@@ -23,7 +23,8 @@ STRANGERS = 4
 COMPANIONS = 10
 START_RADIUS = 6  # About that of a settled cloud: a wider start tears one cloud into clumps.
 MOST_GAIN = 10  # A column's gaps count up to so many times its spread within its modes.
-STEP_WEIGHT = 0.55  # Of categories and codes, which at full weight shatter every cloud.
+STEP_WEIGHT = 0.5  # Of categories and codes, which at full weight shatter every cloud.
+RELATED, MOST_RELATED = 0.4, 2000  # The correlation that earns that weight; the most columns tried.
 SMALL = 0.02  # A component with less of the nodes may be drawn in at the rim.
 STRAYS = 600  # Beside the sample, the rows farthest from it, so that a rare group has its place.
 TRIES = 2  # The nearer of so many companions pulls, or chance meetings would make one ball.
@@ -85,14 +86,27 @@ def _spots(data: Dataset) -> np.ndarray:
         opened = encoder.open(tamed) * (gains.clip(max=MOST_GAIN) / gains).astype(np.float32)
         if not steps.any():
             return opened
-        return np.hstack([opened, np.float32(STEP_WEIGHT) * encoder.bounded(tamed)[:, steps]])
+        return np.hstack([opened, encoder.bounded(tamed)[:, steps]])
 
     fitted = coordinates(data.sample.raw)
-    view = View.fit(fitted, np.ones(fitted.shape[1]), AXES).leading(AXES)
+    columns = np.append(np.flatnonzero(encoder.continuous), encoder.column_of[steps])
+    view = View.fit(fitted, _weights(fitted, columns, len(gains)), AXES).leading(AXES)
     if len(fitted) == len(points):
         return view(fitted)
     parts = np.array_split(np.arange(len(points)), 1 + len(points) * fitted.shape[1] // BLOCK_CELLS)
     return np.concatenate([view(coordinates(unscaled(data.compared, points, x))) for x in parts])
+
+
+def _weights(coordinates: np.ndarray, columns: np.ndarray, first_step: int) -> np.ndarray:
+    """A category that goes with no other column would only split every cloud alike, so it fades."""
+    weights = np.where(np.arange(len(columns)) < first_step, 1, STEP_WEIGHT)
+    if first_step < len(columns) <= MOST_RELATED:
+        centred = np.nan_to_num(coordinates)
+        centred -= centred.mean(axis=0)
+        centred /= np.linalg.norm(centred, axis=0).clip(1e-30)
+        links = abs(centred[:, first_step:].T @ centred) * (columns[first_step:, None] != columns)
+        weights[first_step:] *= (links.max(axis=1) / RELATED).clip(0.1, 1)
+    return weights
 
 
 def _of_sites(incidence: sparse.csr_array, random: np.random.Generator) -> np.ndarray:

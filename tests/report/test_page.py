@@ -1,5 +1,7 @@
 """Each control of the page, in a browser."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,9 +17,16 @@ def cells(tab, selector):
 
 
 def saved(tab, selector):
-    with tab.expect_download() as download:
-        tab.click(selector)
-    return pd.read_csv(download.value.path(), dtype=str, keep_default_na=False)
+    """What a button hands to the browser. Firefox's driver reports no downloads."""
+    tab.evaluate("() => { URL.createObjectURL = (file) => ((window.file = file), 'blob:none') }")
+    tab.evaluate("() => { HTMLAnchorElement.prototype.click = () => {} }")
+    tab.click(selector)
+    return pd.read_csv(io.StringIO(tab.evaluate("file.text()")), dtype=str, keep_default_na=False)
+
+
+def back(tab):
+    tab.evaluate("setTimeout(() => history.back())")
+    tab.wait_for_timeout(700)
 
 
 @pytest.mark.parametrize("width", [1200, 360])
@@ -119,12 +128,12 @@ def test_back_and_reload_restore_the_menus_and_the_colours(opened, analysis):
     tab.select_option("#colour-by", "label")
     second = state()
     assert second[2] != first[2] and "Yes" in tab.inner_text("#legend")
-    tab.goto("about:blank")
-    tab.go_back()
+    tab.select_option("#level", "0")
+    back(tab)
     assert state() == second
     tab.reload()
     assert state() == second
-    tab.go_back()
+    back(tab)
     assert state() == first
 
 
@@ -151,18 +160,39 @@ def test_the_map_by_pointer_and_by_keyboard(opened, analysis):
 
 
 def test_contents_theme_and_print(opened, analysis):
-    tab = opened(analysis, color_scheme="dark")
+    tab = opened(analysis)
     background = "getComputedStyle(document.body).backgroundColor"
     for link in tab.locator("nav a").all():
         link.press("Enter")
         assert "#" + tab.evaluate("document.activeElement.id") == link.get_attribute("href")
-    dark = tab.evaluate(background)
+    light = tab.evaluate(background)
     tab.press("#theme", "Enter")
-    assert tab.evaluate(background) == "rgb(255, 255, 255)" != dark
+    assert light == "rgb(255, 255, 255)" != tab.evaluate(background)
     tab.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert tab.locator("details:not([open])").count() == 0
     tab.evaluate("dispatchEvent(new Event('afterprint'))")
     assert tab.locator("details[open]").count() == 0
+
+
+def test_the_systems_theme_a_real_download_and_coming_back(opened, analysis, browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Firefox's driver can do none of these")
+    tab, background = (
+        opened(analysis, color_scheme="dark"),
+        "getComputedStyle(document.body).backgroundColor",
+    )
+    assert tab.evaluate(background) != "rgb(255, 255, 255)"
+    tab.emulate_media(media="print")
+    assert tab.evaluate(background) == "rgb(255, 255, 255)"
+    tab.emulate_media(media="screen")
+    with tab.expect_download() as download:
+        tab.click("#members >> text=Download CSV")
+    assert hr.read_table(download.value.path())["node"].tolist() == analysis.nodes.index.tolist()
+    tab.select_option("#colour-by", "label")
+    pixels = tab.evaluate(PIXELS)
+    tab.goto("about:blank")
+    tab.go_back()
+    assert (tab.input_value("#colour-by"), tab.evaluate(PIXELS)) == ("label", pixels)
 
 
 def test_own_values_enter_only_when_asked_and_ignored_ones_never(opened, analysis, shop):
@@ -173,6 +203,7 @@ def test_own_values_enter_only_when_asked_and_ignored_ones_never(opened, analysi
     assert "also holds each row's own values" in tab.inner_text("#holds")
     tab.fill("#search", "東京")
     assert "987654.5" in tab.inner_text("#card")
+    tab.fill("#search", "")
     rows = saved(tab, "#members >> text=Download CSV")
     assert rows["plain"].astype(float).tolist() == pytest.approx(shop["plain"].tolist())
 
@@ -189,6 +220,7 @@ def test_a_hypergraphs_roles_and_company(opened):
     tab.click("#role-table [data-group='0']")
     assert {row[0] for row in cells(tab, "#members")} == set(found.nodes.query("role == 0").index)
     assert tab.input_value("#colour-by") == "role"
+    assert saved(tab, "#save-roles")["description"].tolist() == list(found.roles.descriptions)
     assert "1 node" in tab.inner_text("#undrawn") and cells(tab, "#role-outcome")
 
 

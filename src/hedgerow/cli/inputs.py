@@ -15,12 +15,13 @@ from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
 from hedgerow.inputs import as_dataset, features_for
 from hedgerow.io.formats import read_any
-from hedgerow.io.hypergraphs.groups import Groups
+from hedgerow.io.hypergraphs.groups import Groups, from_pandas
 from hedgerow.io.labels import is_label_file, node_labels
 from hedgerow.io.readers import read_by_kind
 from hedgerow.io.tables.options import Options
 
 EXAMPLE = "example:"
+EXAMPLE_LABELS = {"breast-cancer": "diagnosis", "customers": "left"}
 DUAL = "This is the dual: the file's hyperedges are its nodes. The notes below are on the file."
 CONSTRUCTION = tuple(field.name for field in fields(Recipe))
 READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order", "transpose")
@@ -38,7 +39,7 @@ def read_input(options: Namespace) -> Dataset:
     columns = given(options, "id", "ignore", "categorical", "numeric", "missing")
     source = _read(options, None if features else column, {} if features else columns)
     if options.input.startswith(EXAMPLE):
-        column = column or ("diagnosis" if isinstance(source, Grid) else None)
+        column = column or EXAMPLE_LABELS.get(options.input.removeprefix(EXAMPLE))
         if labels == "sign" and not isinstance(source, Grid):
             labels = datasets.sign_labels(source)
     for name in ("dual", "features"):
@@ -74,7 +75,9 @@ def _read(options: Namespace, labels: str | None, columns: dict[str, Any]) -> An
     if options.input.startswith(EXAMPLE):
         if reading or options.kind or groups:
             raise InputError("an example is no file, so the options for reading one do not apply")
-        found = datasets.example(options.input.removeprefix(EXAMPLE), options.size)
+        found = datasets.example(name := options.input.removeprefix(EXAMPLE), options.size)
+        if name == "orders":
+            return from_pandas(found, edge="order", node="product")
         return found if isinstance(found, datasets.CongruenceHypergraph) else Grid.of(found)
     if options.size is not None:
         raise InputError("--size applies to example:congruence-1 and example:congruence-2 only")

@@ -73,7 +73,7 @@ def build_parser() -> ArgumentParser:
 
 
 def _input(parser: Any) -> None:
-    examples = "example:breast-cancer, example:congruence-1 or example:congruence-2"
+    examples = "example:NAME, of breast-cancer, customers, orders, congruence-1 and congruence-2"
     words = f"a file, a folder, - for standard input, or {examples}"
     parser.add_argument("input", metavar="INPUT", help=words)
 

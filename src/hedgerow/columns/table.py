@@ -25,6 +25,7 @@ class Table:
         notes: Sentences for the summary on how the input was read.
         matrix: The features of a sparse table, in whose `features`, `schema` and `uses` they
             do not appear.
+        numeric_labels: Whether the user said that the labels are amounts.
     """
 
     features: pd.DataFrame
@@ -34,6 +35,7 @@ class Table:
     uses: Mapping[Hashable, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     matrix: Matrix | None = None
+    numeric_labels: bool = False
 
     @property
     def nodes(self) -> pd.Index:

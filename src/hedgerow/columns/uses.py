@@ -56,7 +56,8 @@ def as_table(
         labels: The column of known labels.
         ignore: Columns to leave out.
         categorical: Columns whose values are names, even if they are numbers.
-        numeric: Columns that are numeric features, even if they look like ids or codes.
+        numeric: Columns that are numeric features, even if they look like ids or codes. Labels
+            named here are amounts, which get means.
         missing: Values that mean "unknown": in the labels if those hold them, and otherwise in
             every column. `"COLUMN=VALUE"` is about one column.
 
@@ -137,6 +138,7 @@ def as_table(
         {name: uses[at] for at, name in enumerate(names)},
         (*notes, *form_notes(schema.forms, grid), *hints),
         matrix,
+        any(at in counted for at in label_at),
     )
 
 

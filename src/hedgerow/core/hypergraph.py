@@ -249,8 +249,14 @@ class Hypergraph:
         return _tally(np.bincount(self.members, minlength=len(self.nodes)))
 
     def node_names(self) -> dict[Hashable, Any]:
-        """The `name` attribute of the nodes that have one."""
-        names = {node: has.get("name") for node, has in self.annotations.nodes.items()}
+        """The nodes' attribute `name` or, without one, an attribute such as `FullName`."""
+        keys = {key for has in self.annotations.nodes.values() for key in has}
+        key = min(
+            (x for x in keys if str(x).lower().endswith("name")),
+            key=lambda x: (x != "name", x),
+            default="name",
+        )
+        names = {node: has.get(key) for node, has in self.annotations.nodes.items()}
         return {
             node: x
             for node, x in names.items()

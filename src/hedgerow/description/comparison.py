@@ -72,19 +72,38 @@ class Comparison:
     def totals(self) -> np.ndarray:
         return self.counts.sum(axis=0)
 
-    def shares(self, cluster: int) -> tuple[np.ndarray, np.ndarray]:
-        """The share of the rows with each flag, where it is known: in a cluster, and outside."""
+    def _counts(self, cluster: int) -> np.ndarray:
         counts, span = np.zeros(len(self.totals)), slice(*self.counts.indptr[cluster : cluster + 2])
         counts[self.counts.indices[span]] = self.counts.data[span]
-        size = self.sizes[cluster]
+        return counts
+
+    def shares(self, cluster: int) -> tuple[np.ndarray, np.ndarray]:
+        """The share of the rows with each flag, where it is known: in a cluster, and outside."""
+        counts, size = self._counts(cluster), self.sizes[cluster]
         return self._of(counts, size), self._of(self.totals - counts, self.sizes.sum() - size)
 
     def overall_shares(self) -> np.ndarray:
         return self._of(self.totals, self.sizes.sum())
 
     def _of(self, counts: np.ndarray, size: int) -> np.ndarray:
-        known = size - np.append(counts, 0)[self.columns.flags.gap_of]
+        known = self._unless_gaps(counts, size)
         return counts / np.where(known > 0, known, np.nan)
+
+    def _unless_gaps(self, counts: np.ndarray, size: int) -> np.ndarray:
+        return size - np.append(counts, 0)[self.columns.flags.gap_of]
+
+    def known(self, cluster: int, rival: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """In how many rows each number and then each flag is known: a cluster's, and a rival's or
+        all the others'."""
+        flags = self._unless_gaps(self._counts(cluster), self.sizes[cluster])
+        own = np.append(self.histograms[cluster].sum(axis=1), flags)
+        return own, self._all_known - own if rival is None else self.known(rival)[0]
+
+    @once
+    def _all_known(self) -> np.ndarray:
+        return np.append(
+            self.histogram.sum(axis=1), self._unless_gaps(self.totals, self.sizes.sum())
+        )
 
     @once
     def _by_flag(self) -> sparse.csc_array:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hedgerow.clustering.result import Clustering
 from hedgerow.dataset import Dataset
-from hedgerow.description.columns import Columns, title
+from hedgerow.description.columns import Columns
 from hedgerow.description.comparison import Comparison
 from hedgerow.description.outcome import Outcome, Rates
 from hedgerow.description.summary import in_words, traits
@@ -51,23 +51,18 @@ def describe_levels(
         comparison = Comparison(columns, np.ascontiguousarray(labels))
         found = traits(data, comparison, FACTS)
         if not values:
-            found = [_discreet(own, comparison.sizes, at) for at, own in enumerate(found)]
+            found = [list(map(_discreet, own)) for own in found]
         stability = clustering.trust.level_cluster_stability[count]
         levels[count] = Level(
-            comparison, found, stability, outcome.by(comparison.labels) if outcome else None
+            comparison,
+            found,
+            stability,
+            outcome.by(comparison.labels, 1 if values else FEW_ROWS) if outcome else None,
         )
     return levels
 
 
-def _discreet(found: list[Trait], sizes: np.ndarray, cluster: int) -> list[Trait]:
-    """Without the figures, where they are of very few rows: its own, or those it is set against."""
-
-    def is_safe(trait: Trait) -> bool:
-        others = sizes.sum() - sizes[cluster] if trait.rival is None else sizes[trait.rival]
-        return trait.public or min(sizes[cluster], others) >= FEW_ROWS
-
-    hidden = {"inside": np.nan, "outside": np.nan}
-    return [
-        x if is_safe(x) else x._replace(description=f"stands out in {title(x.column)}", **hidden)  # type: ignore[arg-type]
-        for x in found
-    ]
+def _discreet(trait: Trait) -> Trait:
+    """Without its figures, if they are of very few rows."""
+    hidden = trait._replace(description=trait.brief, inside=np.nan, outside=np.nan)
+    return trait if trait.rows >= FEW_ROWS else hidden

@@ -40,9 +40,7 @@ def leaders(data: Dataset, labels: np.ndarray) -> list[Trait]:
         names = [f'"{name}"' if "," in name or ";" in name else name for name in names]
         lead = "led by" if len(sites) > LEADERS else "just"
         words = f"{lead} {', '.join(names)}"
-        traits.append(
-            Trait("members", held[at] - chance[at], held[at], chance[at], words, public=True)
-        )
+        traits.append(Trait("members", held[at] - chance[at], held[at], chance[at], words))
     return traits
 
 
@@ -67,6 +65,6 @@ def leanings(data: Dataset, labels: np.ndarray) -> dict[int, Trait]:
                 f"memberships, elsewhere {percent(outside[at])})"
             )
             found[int(table.row[at])] = Trait(
-                "property", excess[at], inside[at], outside[at], words, public=True
+                "property", excess[at], inside[at], outside[at], words
             )
     return found

@@ -1,7 +1,8 @@
 """Labels as an outcome: a rate or a mean in each group, with its 95% interval."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,17 @@ from scipy import sparse, special
 
 from hedgerow.clustering.scores import cluster_scores
 from hedgerow.columns import label_sets
-from hedgerow.columns.forms import Form
+from hedgerow.columns.forms import Form, find_forms
+from hedgerow.columns.grid import Grid
 from hedgerow.core.ids import sort_key, whole
 from hedgerow.core.names import distinct, folded
 from hedgerow.dataset import Dataset
 from hedgerow.description.units import Units, percent
+from hedgerow.errors import InputError
 
 Z = 1.959964
 CHANCE = 0.01  # Groups differ if chance alone would give such differences more rarely.
-FEW_NUMBERS, FEW_CODES = 12, 30  # More fractions, or more whole numbers, are amounts.
+FEW_NUMBERS, FEW_CODES = 4, 30  # More fractions, or more whole numbers, are amounts.
 GROUPING = 0.2  # But whole numbers that match the clusters to this ARI are names of groups.
 
 
@@ -48,21 +51,27 @@ class Outcome:
     units: Units | None = None
 
     @classmethod
-    def of(cls, data: Dataset, clusters: np.ndarray | None = None) -> "Outcome | None":
-        """None if there are not two different labels."""
+    def of(
+        cls, data: Dataset, clusters: np.ndarray | None = None, numeric: bool = False
+    ) -> "Outcome | None":
+        """None if there are not two different labels. With `numeric`, any numbers are amounts."""
         labels = np.fromiter(data.labels.values(), object, len(data.labels))
         codes, found = pd.factorize(labels)
         rows, known = np.fromiter(data.labels, int, len(labels)), np.zeros(len(data.nodes), bool)
         known[rows], name = True, str(data.label_name or "label")
         if len(found) < 2:
             return None
-        if _are_amounts(found, labels, clusters is not None and clusters[rows], data.kind):
-            amounts = found.astype(float)[codes]
-            cells = sparse.csr_array((amounts, (rows, 0 * rows)), (len(known), 1))
-            units = Units.of(Form(), np.sort(amounts))
-            return cls(
-                name, "mean", (None,), cells, known, Units(Form(), units.spread, False, True)
-            )
+        if len(found) > 2 and (read := _as_numbers(found)):
+            (numbers, form), is_table = read, data.kind == "table"
+            own = clusters[rows] if is_table and clusters is not None else None
+            if (
+                numeric
+                or (is_table and data.table.numeric_labels)
+                or _are_amounts(*read, codes, own)
+            ):
+                cells = sparse.csr_array((numbers[codes], (rows, 0 * rows)), (len(known), 1))
+                units = Units.of(form, np.sort(numbers[codes]))
+                return cls(name, "mean", (None,), cells, known, replace(units, whole=units.is_date))
         tally = label_sets.tally(labels)
         values = sorted(tally, key=lambda value: (-tally[value], sort_key(value)))
         is_rate = len(found) == len(values) == 2
@@ -81,11 +90,12 @@ class Outcome:
         cells = sparse.csr_array((np.ones(len(rows)), (rows, codes)), (len(known), len(found)))
         return cls(name, "rate" if is_rate else "shares", tuple(values), cells @ meanings, known)
 
-    def by(self, groups: np.ndarray) -> "Rates":
-        """In each group; -1 is none."""
+    def by(self, groups: np.ndarray, least: int = 1) -> "Rates":
+        """In each group; -1 is none. A mean of fewer than `least` amounts is unknown."""
         rows = np.flatnonzero(self.known & (groups >= 0))
         if self.kind == "mean":  # In one order, so that the sums do not depend on the input's.
-            rows = rows[np.argsort(self.cells.toarray()[rows, 0])]
+            rows = rows[np.bincount(groups[rows])[groups[rows]] >= least]
+            rows = rows[np.argsort(self.amounts[rows])]
         shape = (groups.max(initial=-1) + 1, len(rows))
         members = sparse.csr_array(
             (np.ones(len(rows)), (groups[rows], np.arange(len(rows)))), shape
@@ -118,6 +128,11 @@ class Outcome:
             low, high = np.where(means == 0, 0, low), np.where(means == 1, 1, high)
         differ, explained = bool(chance < CHANCE), float(between.sum() / (total or 1))
         return Rates(self, known.astype(int), means, low, high, overall, differ, explained)
+
+    @property
+    def amounts(self) -> np.ndarray:
+        """For a mean, that of each node; NaN if unknown."""
+        return np.where(self.known, self.cells.toarray()[:, 0], np.nan)
 
     def words(self, value: float) -> str:
         """A rate or a mean."""
@@ -171,14 +186,26 @@ class Rates:
         return pd.DataFrame(cells, columns=distinct(f"{x}_{end}" for x in stems for end in ends))
 
 
-def _are_amounts(found: np.ndarray, labels: np.ndarray, clusters: Any, kind: str) -> bool:
-    if len(found) <= FEW_NUMBERS or not all(
-        isinstance(x, int | float) and abs(x) < 1e150 for x in found
-    ):
-        return False
-    if (found.astype(float) % 1).any():
+def _as_numbers(found: np.ndarray) -> tuple[np.ndarray, Form] | None:
+    """Distinct labels read as a column of numbers, money or dates would be, if they are such."""
+    if any(isinstance(label, tuple | bool) for label in found):
+        return None
+    grid = Grid.of(pd.DataFrame({"label": pd.Series(found).infer_objects()}))
+    with suppress(InputError):
+        if form := find_forms({0: (cells := grid.cells(0))}, grid).get(0):
+            numbers = np.asarray(form.read(cells), float)
+            return (numbers, form) if (abs(numbers) < 1e150).all() else None
+    return None
+
+
+def _are_amounts(
+    numbers: np.ndarray, form: Form, codes: np.ndarray, clusters: np.ndarray | None
+) -> bool:
+    """Whether numbers measure something, or only name groups."""
+    if (numbers % 1).any() or form.unit or form.kind == "date":
+        return len(numbers) > FEW_NUMBERS
+    if len(numbers) > max(2 * FEW_NUMBERS, len(codes) / 2):
         return True
-    if len(found) <= FEW_CODES or kind != "table":
+    if len(numbers) <= FEW_CODES or clusters is None:
         return False
-    placed = clusters is not False and (clusters >= 0).any()
-    return not placed or cluster_scores(labels, clusters).adjusted_rand < GROUPING
+    return not (clusters >= 0).any() or cluster_scores(codes, clusters).adjusted_rand < GROUPING

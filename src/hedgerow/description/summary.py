@@ -13,7 +13,7 @@ from hedgerow.core.checks import check_count
 from hedgerow.core.ids import id_index
 from hedgerow.core.names import distinct
 from hedgerow.dataset import Dataset
-from hedgerow.description.columns import GAP, PRESENT, Columns
+from hedgerow.description.columns import DEGREE, EDGE_SIZE, GAP, PRESENT, Columns
 from hedgerow.description.comparison import Comparison
 from hedgerow.description.members import leaders, leanings
 from hedgerow.description.outcome import Outcome
@@ -23,6 +23,7 @@ from hedgerow.inputs import as_dataset
 
 NOTHING = "no single column stands out"
 BESIDE_MEMBERS = 0.4  # The strength that a hypergraph's cluster needs for a word on anything else.
+MARKED = 1.5  # The ratio of two medians.
 
 
 def describe_clusters(X: Any, labels: Any, top: int = 5, *, features: Any = None) -> pd.DataFrame:
@@ -38,7 +39,7 @@ def describe_clusters(X: Any, labels: Any, top: int = 5, *, features: Any = None
     """
     check_count("top", top, 1)
     data = as_dataset(X, features=features).suited
-    numbers, names = _clusters(labels, data)
+    numbers, names = _clusters(labels, X, data)
     return trait_frame(traits(data, Comparison(Columns.of(data), numbers), top, names), names)
 
 
@@ -58,13 +59,22 @@ def traits(
     led, leaning = leaders(data, labels), leanings(data, labels)
     firsts = [[led[at], leaning[at]] if at in leaning else [led[at]] for at in clusters[:most]]
     return [
-        own[:top] + describer.traits(at, top - len(own), weakest) for at, own in enumerate(firsts)
+        (own + [x for x in describer.traits(at, top, weakest) if _is_marked(x)])[:top]
+        for at, own in enumerate(firsts)
     ]
+
+
+def _is_marked(trait: Trait) -> bool:
+    """Clusters always differ a little in how busy they are, which is not worth a word."""
+    low, high = sorted((trait.inside, trait.outside))
+    return trait.column not in (DEGREE, EDGE_SIZE) or (
+        high > MARKED * low and not trait.brief.startswith("unusual")
+    )
 
 
 def trait_frame(found: list[list[Trait]], names: Sequence[Hashable]) -> pd.DataFrame:
     rows = [(name, *trait) for name, own in zip(names, found, strict=True) for trait in own]
-    return pd.DataFrame(rows, columns=["cluster", *Trait._fields]).drop(columns=["rival", "public"])
+    return pd.DataFrame(rows, columns=["cluster", *Trait._fields]).drop(columns=["rows", "brief"])
 
 
 def in_words(found: list[Trait]) -> str:
@@ -81,19 +91,20 @@ def summarize_clusters(
 
     Args:
         X: A table, a hypergraph, or the path of either.
-        labels: The cluster of each row, in order, or a `Clustering`.
+        labels: The cluster of each row in order, a Series on the frame's index or the ids,
+            or a `Clustering`.
         outcome: A column's name, a mapping by id, or one value for each row. It gives
-            `NAME_rate` for two values, `NAME_mean` for an amount, or else `NAME_VALUE_rate` for
-            each value; `_low` and `_high` end the 95% interval. `attrs["rate_of"]` is the one of
-            two values that is counted: yes, true or 1, or else the rarer.
+            `NAME_rate` for two values, `NAME_mean` for any other numbers, or else
+            `NAME_VALUE_rate` for each value; `_low` and `_high` end the 95% interval. Of two
+            values, `attrs["rate_of"]` is the one counted: yes, true or 1, or else the rarer.
         features: For a hypergraph, as for `cluster`.
     """
     data = as_dataset(X, outcome, features=features).suited
-    numbers, names = _clusters(labels, data)
+    numbers, names = _clusters(labels, X, data)
     comparison = Comparison(Columns.of(data), numbers)
     parts, attrs = [pd.DataFrame({"size": comparison.sizes})], {}
     if outcome is not None or data.labels:
-        if (measured := Outcome.of(data, numbers)) is None:
+        if (measured := Outcome.of(data, numbers, numeric=True)) is None:
             raise InputError("the outcome has only one value, so there is nothing to compare")
         parts.append(measured.by(numbers).to_frame())
         attrs = {"rate_of": measured.values[0]} if measured.kind == "rate" else {}
@@ -134,7 +145,11 @@ def typical_values(comparison: Comparison) -> pd.DataFrame:
     return pd.concat([frame, sums.div(comparison.sizes, axis=0)], axis=1)
 
 
-def _clusters(labels: Any, data: Dataset) -> tuple[np.ndarray, list[Hashable]]:
+def _clusters(labels: Any, X: Any, data: Dataset) -> tuple[np.ndarray, list[Hashable]]:
+    if isinstance(labels, pd.Series) and labels.index.is_unique:
+        indexes = [*([X.index] if isinstance(X, pd.DataFrame) else []), id_index(data.nodes)]
+        if (index := next((x for x in indexes if x.isin(labels.index).all()), None)) is not None:
+            labels = labels.reindex(index)
     numbers, names = cluster_numbers(labels.labels if isinstance(labels, Clustering) else labels)
     if len(numbers) != len(data.nodes):
         raise InputError(f"there are {len(numbers):,} labels for {len(data.nodes):,} {data.noun}s")

@@ -3,8 +3,10 @@
 Histograms choose the facts, and the values themselves give their figures.
 """
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -25,16 +27,15 @@ TRIED = 30
 
 
 class Trait(NamedTuple):
-    """A row of `describe_clusters`; the sibling that it is said against, if any; and whether it is
-    of the hyperedges, and so tells no node's own values."""
+    """A row of `describe_clusters`; the fewest rows behind its figures; and it without them."""
 
     column: Hashable
     strength: float
     inside: float
     outside: float
     description: str
-    rival: int | None = None
-    public: bool = False
+    rows: float = np.inf
+    brief: str = ""
 
 
 class _Fact(NamedTuple):
@@ -62,7 +63,7 @@ class Describer:
         scored = self._ranked(cluster, None, weakest)
         ranked = [fact for score, fact in scored if score >= MINOR * scored[0][0]]
         facts: list[_Fact] = []
-        traits: list[Trait] = []
+        traits: list[tuple[bool, Trait]] = []
         apart = np.where(np.arange(len(comparison.sizes)) == cluster, 1.0, -1.0)
         while len(traits) < top:
             sibling, fact = int(apart.argmin()), None
@@ -74,9 +75,10 @@ class Describer:
             if (fact := fact or self._first_new(ranked, facts, cluster)) is None:
                 break
             facts.append(fact)
-            traits.append((self._number if fact.is_number else self._flag)(fact, cluster, rival))
+            trait = (self._number if fact.is_number else self._flag)(fact, cluster, rival)
+            traits.append((rival is not None, trait))
             apart = np.fmax(apart, self._apart(fact, cluster))
-        return sorted(traits, key=lambda trait: trait.rival is not None)
+        return [trait for _, trait in sorted(traits, key=itemgetter(0))]
 
     def _ranked(self, cluster: int, rival: int | None, least: float) -> list[tuple[float, _Fact]]:
         """The strongest facts against a rival, or against all other clusters."""
@@ -89,7 +91,12 @@ class Describer:
         else:
             leads, outside = lead(own, comparison.histograms[rival]), comparison.shares(rival)[0]
             numbers, signs = abs(leads), np.sign(leads)
-        strengths = np.append(numbers, np.nan_to_num(inside - outside))
+        # A column that is mostly empty says little of a cluster, whatever its few cells hold.
+        sizes = comparison.sizes
+        others = sizes.sum() - sizes[cluster] if rival is None else sizes[rival]
+        ours, theirs = comparison.known(cluster, rival)
+        known = np.minimum(ours / sizes[cluster], theirs / others)
+        strengths = np.append(numbers, np.nan_to_num(inside - outside)) * np.minimum(2 * known, 1)
         # Among hundreds of columns, such as genes, what a cluster has says more than what it lacks.
         scores = strengths * np.append(np.where(signs > 0, 1, self._lacking), self._flag_weights)
         best = np.flatnonzero(strengths >= least)
@@ -170,47 +177,40 @@ class Describer:
         return self._overlaps[key] > SAME_ROWS
 
     def _flag(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
-        comparison = self.comparison
+        comparison, name = self.comparison, self.comparison.columns.flags.columns[fact.at]
         inside, outside = (x[fact.at] for x in comparison.shares(cluster))
         outside = outside if rival is None else comparison.flag_shares(fact.at)[rival]
-        words = comparison.columns.flag_words(fact.at)
-        return self._of_shares(
-            comparison.columns.flags.columns[fact.at], words, inside, outside, rival
-        )
+        words = f"{comparison.columns.flag_words(fact.at)} {self._shares(inside, outside, rival)}"
+        at = len(comparison.columns.names) + fact.at
+        rows = min(x[at] for x in comparison.known(cluster, rival))
+        return Trait(name, inside - outside, inside, outside, words, rows, f"unusual {title(name)}")
 
-    def _of_shares(
-        self, name: Hashable, words: str, inside: float, outside: float, rival: int | None
-    ) -> Trait:
-        where = "elsewhere" if rival is None else f"in cluster {self.names[rival]},"
-        words = f"{words} in {percent(inside)} ({where} {percent(outside)})"
-        return Trait(name, float(inside - outside), float(inside), float(outside), words, rival)
+    def _shares(self, inside: float, outside: float, rival: int | None) -> str:
+        where = "elsewhere" if rival is None else f"cluster {self.names[rival]}:"
+        return f"in {percent(inside)} ({where} {percent(outside)})"
 
     def _number(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
-        columns = self.comparison.columns
-        name, units, own = (
-            columns.names[fact.at],
-            columns.units(fact.at),
-            self._of(fact.at, cluster),
-        )
+        name, units = self.comparison.columns.names[fact.at], self.comparison.columns.units(fact.at)
+        own = self._of(fact.at, cluster)
         other = self._rest(fact.at, own) if rival is None else self._of(fact.at, rival)
         (low, _, inside, _, high), outside = quantiles(own[None])[0], quantiles(other[None])[0, 2]
+        brief = f"{units.sides[fact.sign > 0] if fact.sign else 'unusual'} {title(name)}"
+        brief += "" if rival is None else f" than cluster {self.names[rival]}"
         differ = fact.sign * (units.rounded(inside) - units.rounded(outside)) > 0
         if differ and not (units.whole and units.spread <= FEW_STEPS):
             ranks = np.searchsorted(other, own) + np.searchsorted(other, own, "right")
-            words = f"{units.sides[fact.sign > 0]} {title(name)}"
-            if rival is None:
-                words += f" (median {units.words(inside)}, elsewhere {units.words(outside)})"
-            else:
-                words += f" than cluster {self.names[rival]} "
-                words += f"(median {units.words(inside)} against {units.words(outside)})"
-            return Trait(name, float(ranks.mean() / len(other) - 1), inside, outside, words, rival)
-        # Medians of a few steps, or of mostly zeros, say little; the share beyond a cut says more.
-        ends = _cut(own, other, fact.sign, units) if fact.sign else (low, high)
-        low, high = (units.rounded(x) if np.isfinite(x) else x for x in ends)
-        inside, outside = (float(_within(x, low, high)) for x in (own, other))
-        return self._of_shares(
-            name, f"{title(name)} is {_range(low, high, units)}", inside, outside, rival
-        )
+            strength, link = (
+                ranks.mean() / len(other) - 1,
+                ", elsewhere" if rival is None else " against",
+            )
+            words = f"{brief} (median {units.words(inside)}{link} {units.words(outside)})"
+        else:  # Medians of a few steps, or of mostly zeros, say little; a share says more.
+            ends = units.rounded(low, math.floor), units.rounded(high, math.ceil)
+            low, high = _cut(own, other, fact.sign, units) if fact.sign else ends
+            inside, outside = (float(_within(x, low, high)) for x in (own, other))
+            strength, shares = inside - outside, self._shares(inside, outside, rival)
+            words = f"{title(name)} is {_range(low, high, units)} {shares}"
+        return Trait(name, strength, inside, outside, words, min(len(own), len(other)), brief)
 
     def _of(self, at: int, cluster: int) -> np.ndarray:
         return _sorted(self.comparison.columns.numbers[at, self.comparison.members[cluster]])
@@ -245,7 +245,12 @@ def _within(ordered: np.ndarray, low: np.ndarray | float, high: np.ndarray | flo
 
 def _cut(own: np.ndarray, other: np.ndarray, sign: int, units: Units) -> tuple[float, float]:
     """The range with one open end that best tells the two apart."""
-    cuts = np.unique([units.rounded(x) for x in own[:: 1 + len(own) // 200]])
+    cuts = np.unique(
+        [
+            units.rounded(x, math.floor if sign > 0 else math.ceil)
+            for x in own[:: 1 + len(own) // 200]
+        ]
+    )
     ends = (cuts, np.inf) if sign > 0 else (-np.inf, cuts)
     best = cuts[(_within(own, *ends) - _within(other, *ends)).argmax()]
     if sign > 0:

@@ -1,6 +1,7 @@
 """A column's values as its owner would write them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,16 +48,17 @@ class Units:
         """The words for less and for more."""
         return ("earlier", "later") if self.is_date else ("lower", "higher")
 
-    def rounded(self, value: float) -> float:
-        """The value that `words` stands for."""
-        if self.form.kind == "ordered":
-            return float(math.floor(value))
-        if self.is_date and (self.whole or self.spread > MANY_DAYS):
-            return float(math.floor(value))
+    def rounded(self, value: float, way: Callable[[float], int] = round) -> float:
+        """The value that `words` stands for, or by another `way` the next below or above."""
+        if self.form.kind == "ordered" or (
+            self.is_date and (self.whole or self.spread > MANY_DAYS)
+        ):
+            return float(math.floor(value) if way is round else way(value))
+        step = 10.0 ** min(self._decimals(value), 300)
         if self.form.kind == "date" and self.form.unit != "days":
             step = MINUTES * (1 if self.spread > 1 / 24 else 60)
-            return round(value * step) / step
-        return round(float(value), self._decimals(value)) + 0.0
+        scaled = float(value) * step
+        return way(round(scaled, 6)) / step if abs(scaled) < 1e15 else float(value)
 
     def words(self, value: float, exact: bool = False) -> str:
         """To as many digits as tell values of the column apart, or with `exact` to all."""

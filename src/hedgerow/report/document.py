@@ -131,9 +131,11 @@ def _compared(comparison: Comparison, least: int) -> tuple[list[dict[str, Any]],
     flags, overall = columns.flags, comparison.overall_shares()
     leads = np.array([comparison.leads(at) for at in range(len(sizes))])
     inside, outside = np.swapaxes([comparison.shares(at) for at in range(len(sizes))], 0, 1)
-    gaps, shown = np.nan_to_num(inside - outside), sizes >= least
+    gaps = np.nan_to_num(inside - outside)
+    known = np.array([comparison.known(at)[0] for at in range(len(sizes))])
+    shown, filled = known >= max(least, 1), np.minimum(2 * known / sizes[:, None], 1)
     # Each cluster's strongest column counts, however small the cluster.
-    strengths = np.sqrt(np.sqrt(sizes) @ np.hstack([leads, gaps]) ** 2).round(9)
+    strengths = np.sqrt(np.sqrt(sizes) @ (filled * np.hstack([leads, gaps])) ** 2).round(9)
     is_gap = np.array([value is GAP for value in flags.values], bool)
     worth = (comparison.totals >= max(least, 1)) & (~is_gap | (gaps.max(axis=0) >= SOME_GAPS))
     groups: dict[Any, list[int]] = {}
@@ -145,25 +147,27 @@ def _compared(comparison: Comparison, least: int) -> tuple[list[dict[str, Any]],
             )
 
     def of_number(at: int) -> dict[str, Any]:
-        words, known = columns.units(at).words, comparison.histograms[: len(sizes), at].sum(axis=1)
+        words = columns.units(at).words
         cells = [
             [words(middle), f"{words(low)} to {words(high)}" * (words(low) != words(high)), lead]
             for (_, low, middle, high, _), lead in zip(
                 comparison.quantiles[:, : len(sizes), at].T, leads[:, at].round(2), strict=True
             )
         ]
-        cells = [x if count >= max(least, 1) else [] for x, count in zip(cells, known, strict=True)]
+        cells = [x if ok else [] for x, ok in zip(cells, shown[:, at], strict=True)]
         return {"column": title(columns.names[at]), "value": None, "cells": cells}
 
     def of_flag(at: int) -> dict[str, Any]:
         value, cells = (
             flags.values[at],
-            zip(inside[:, at], gaps[:, at].round(2), shown, strict=True),
+            zip(
+                inside[:, at], gaps[:, at].round(2), shown[:, len(columns.names) + at], strict=True
+            ),
         )
         return {
             "column": title(flags.columns[at]),
             "value": "missing" if value is GAP else "present" if value is PRESENT else str(value),
-            "cells": [[percent(x), "", gap] if ok and x == x else [] for x, gap, ok in cells],
+            "cells": [[percent(x), "", gap] if ok else [] for x, gap, ok in cells],
         }
 
     def of_column(own: list[int]) -> Iterator[dict[str, Any]]:

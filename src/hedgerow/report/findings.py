@@ -41,7 +41,7 @@ def on_clusters(clustering: Clustering, noun: str) -> str:
 def on_levels(clustering: Clustering) -> list[str]:
     """The alternatives to the chosen count."""
     others = [
-        f"{count} (stability {stability:.2f})"
+        f"{count} (stability {stability:z.2f})"
         for count, stability in clustering.trust.level_stability.items()
         if count != clustering.n_clusters
     ]
@@ -76,8 +76,12 @@ def on_outcome(rates: Rates, group: str) -> str:
     """How the labels differ between clusters or roles, with 95% intervals."""
     outcome, subject = rates.outcome, _subject(rates)
     if not rates.known.any():
-        return f"No {group} has a known {outcome.name}."
+        return f"No {group} has enough known values of {outcome.name}."
     overall = outcome.words(rates.overall[0])
+    if len(outcome.values) > max(ENOUGH, rates.known.sum() / 2):
+        return (
+            f"Most values of {outcome.name} are unique, so the {group}s cannot be compared by it."
+        )
     if not rates.differ:
         mean = f" {_capital(subject)} is {overall} overall." * (outcome.kind != "shares")
         return f"The {group}s differ in {outcome.name} no more than by chance.{mean}"

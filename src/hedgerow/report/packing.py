@@ -92,7 +92,7 @@ def _labels(analysis: Results) -> dict[str, Any] | None:
     outcome = analysis.outcome
     if outcome is None or outcome.units is None:
         return _coded(analysis.nodes["label"])
-    amounts = analysis.nodes["label"].to_numpy(float, na_value=np.nan)
+    amounts = outcome.amounts
     cuts = np.nanquantile(amounts, np.arange(1, BANDS) / BANDS)
     cuts = np.unique([outcome.units.rounded(cut) for cut in cuts])
     words = [outcome.words(cut) for cut in cuts]

@@ -83,7 +83,7 @@ def _on_labels(data: Dataset) -> list[str]:
     ranked = sorted(tally, key=lambda label: (-tally[label], str(label)))
     known = f"{len(data.labels):,} of {counted(len(data.nodes), data.noun)}"
     kinds = few([f"{label} ({tally[label]:,})" for label in ranked], 6)
-    if 5 * len(ranked) > len(data.labels) > 100:
+    if len(ranked) > 6 and 5 * len(ranked) > len(data.labels):
         kinds = counted(len(ranked), "different value")
     lines = [f"Labels are known for {known}: {kinds}."]
     for label in ranked[:100]:

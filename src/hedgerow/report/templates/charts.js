@@ -65,7 +65,7 @@ function tallyChart(pairs, title, head, what) {
 
 function barcodeCharts({ bars, counts }) {
   const most = Math.max(1, ...bars.flat(2).filter(isShown).map(Number)), x = across(0, 1.05 * most);
-  const figure = (value) => (isShown(value) ? (value < 1e15 ? whole(value) : Number(value).toPrecision(4)) : "never");
+  const figure = (value) => (isShown(value) ? whole(value) : "never");
   return bars.map((own, dimension) => {
     const kind = ["group", "loop"][dimension] ?? "hollow";
     const title = counted(counts[dimension], kind) + (counts[dimension] > own.length ? `, of which the ${own.length} longest` : "");

@@ -4,7 +4,7 @@ const steadiness = (value) => (value >= 0.8 ? "stable" : value >= 0.6 ? "fairly 
 const sizeCell = (size) => [whole(size), small(percent(size / N.count))];
 
 function outcomeColumn(rates) {
-  const words = ({ of, words }) => (A.outcome.kind === "shares" && words ? `${of} ${words}` : words);
+  const words = ({ of, words }) => (A.outcome.kind === "shares" && words ? `${of}: ${words}` : words);
   return rates && { head: outcomeHead(), kind: "n", cell: (at) => [words(rates.groups[at]), small(rates.groups[at].interval)] };
 }
 
@@ -98,6 +98,9 @@ function drawOddest() {
 
 const reasons = new Map((A.oddest ?? []).map((row) => [row.position, row.reason]));
 const saveOddest = () => saveNodes("oddest", [...reasons.keys()], [["reason", (node) => reasons.get(node)]]);
+
+const saveRoles = () =>
+  saveCsv("roles", [["role", (row) => row.role], [`${noun}s`, (row) => row.nodes], ["description", (row) => row.description]], A.roles);
 
 function drawRoles() {
   const roles = range(A.roles.length), { examples, kinds, shares, outcome } = A.role_details;

@@ -2,7 +2,7 @@
 
 function setTheme(dark) {
   document.documentElement.dataset.theme = dark ? "dark" : "light";
-  $("theme").setAttribute("aria-pressed", dark);
+  $("theme").textContent = dark ? "Light theme" : "Dark theme";
 }
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 setTheme(prefersDark.matches);
@@ -33,6 +33,7 @@ if (leaf) {
   $("save-columns").onclick = saveComparison;
   $("save-odd")?.addEventListener("click", saveOddest);
 }
+$("save-roles").onclick = saveRoles;
 watch(["level"], drawRoles);
 watch(["level", "query"], drawMatches);
 watch(["level", "node"], drawCard);

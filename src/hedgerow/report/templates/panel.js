@@ -18,6 +18,7 @@ const saveButton = (name, nodes) => button("action", () => saveNodes(name, nodes
 function drawMatches() {
   const query = state.query.trim();
   if ($("search").value !== state.query) $("search").value = state.query;
+  $("members").hidden = query !== "";
   if (!query) return fill("found"), fill("matches");
   const { nodes, exact } = search(query), what = N.names ? "id or name" : "id";
   const verdict = exact === 1 ? `Found “${nameOf(nodes[0])}”.` : exact ? `${counted(exact, noun)} have this ${what}.` : `No such ${what}: “${query}”.`;
