@@ -25,6 +25,7 @@ START_RADIUS = 6  # About that of a settled cloud: a wider start tears one cloud
 MOST_GAIN = 10  # A column's gaps count up to so many times its spread within its modes.
 STEP_WEIGHT = 0.5  # Of categories and codes, which at full weight shatter every cloud.
 RELATED, MOST_RELATED = 0.4, 2000  # The correlation that earns that weight; the most columns tried.
+MANY_STEPS = 4
 SMALL = 0.02  # A component with less of the nodes may be drawn in at the rim.
 STRAYS = 600  # Beside the sample, the rows farthest from it, so that a rare group has its place.
 TRIES = 2  # The nearer of so many companions pulls, or chance meetings would make one ball.
@@ -47,7 +48,7 @@ def layout(data: Dataset, seed: int = 0) -> np.ndarray:
 
 def _of_rows(data: Dataset, random: np.random.Generator) -> np.ndarray:
     """A sample is laid out, and each other point goes beside its nearest in that."""
-    spots, chosen = _spots(data), data.sample.chosen
+    spots, chosen = _spots(data, random), data.sample.chosen
     if spots.shape[1] == 2:
         return spots.astype(float)
     if len(chosen) < len(spots):
@@ -75,13 +76,20 @@ def _of_rows(data: Dataset, random: np.random.Generator) -> np.ndarray:
     )
 
 
-def _spots(data: Dataset) -> np.ndarray:
+def _spots(data: Dataset, random: np.random.Generator) -> np.ndarray:
     """Every point on a few leading axes. Ranks would close the gaps, so values count as such."""
     encoder, points = data.encoder, data.points
     steps = ~encoder.continuous[encoder.column_of]
-    gains = encoder.gain[encoder.continuous]
+    gains, known = encoder.gain[encoder.continuous], np.nan_to_num(data.sample.raw)
+    counts = (
+        (known == known.round()).all(axis=0)
+        & (2 * encoder.span >= MANY_STEPS)
+        & ~encoder.categorical
+    )
 
     def coordinates(raw: np.ndarray) -> np.ndarray:
+        raw = raw.copy()  # Each whole number is spread over its step, or it would be a strand.
+        raw[:, counts] += random.random((len(raw), counts.sum())) - 0.5
         tamed = encoder.tamed(raw)
         opened = encoder.open(tamed) * (gains.clip(max=MOST_GAIN) / gains).astype(np.float32)
         if not steps.any():
