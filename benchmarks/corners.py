@@ -36,8 +36,12 @@ def counts():
 def labels():
     def job(count):
         random, kinds = np.random.default_rng(0), count // 10
-        edges = kinds * random.integers(10, size=(2 * count, 3)) + random.integers(kinds, size=(2 * count, 1))
-        edges = np.where(random.random(edges.shape) < 0.1, random.integers(count, size=edges.shape), edges)
+        edges = kinds * random.integers(10, size=(2 * count, 3)) + random.integers(
+            kinds, size=(2 * count, 1)
+        )
+        edges = np.where(
+            random.random(edges.shape) < 0.1, random.integers(count, size=edges.shape), edges
+        )
         H = hr.Hypergraph(edges, range(count))
         return lambda: hr.predict(H, {node: node % kinds for node in range(count // 2)})
 
@@ -51,7 +55,11 @@ def building():
 
 
 def groups(count, size, hub):
-    edges = [[size * at + x for x in range(size) if x != out] for at in range(count) for out in range(size)]
+    edges = [
+        [size * at + x for x in range(size) if x != out]
+        for at in range(count)
+        for out in range(size)
+    ]
     return hr.Hypergraph(edges + [[-1, size * at] for at in range(count * hub)])
 
 
@@ -69,7 +77,12 @@ def categories():
     random = np.random.default_rng(0)
     codes = {"city": random.zipf(1.5, 10_000) % 300, "sku": random.integers(2000, size=10_000)}
     frame = pd.DataFrame({name: [f"{name}{x}" for x in own] for name, own in codes.items()})
-    compare("A numeric table and one of two categories", 1, trusted(blobs(10_000, 10)[0]), trusted(frame))
+    compare(
+        "A numeric table and one of two categories",
+        1,
+        trusted(blobs(10_000, 10)[0]),
+        trusted(frame),
+    )
 
 
 def wide():
@@ -87,7 +100,11 @@ def first_run():
         options = {"env": os.environ | {"NUMBA_CACHE_DIR": folder}, "check": True}
         first, later = (timed(subprocess.run, report, repeats=x, **options)[0] for x in (1, 3))
     rows = [("first", plain, first, first / plain, 6), ("later", plain, later, later / plain, 1.5)]
-    show("The example's report, beside the imports", ["run", "imports s", "report s", "ratio", "wanted"], rows)
+    show(
+        "The example's report, beside the imports",
+        ["run", "imports s", "report s", "ratio", "wanted"],
+        rows,
+    )
 
 
 if __name__ == "__main__":

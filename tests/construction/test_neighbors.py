@@ -14,6 +14,7 @@ from hedgerow import (
     similar_rows,
 )
 from hedgerow.construction import approximate, blocks
+from hedgerow.core.sorting import argsort_rows
 from hedgerow.errors import InputError, LimitError
 from hedgerow.parallel import parallel_config
 
@@ -50,10 +51,36 @@ def test_skipping_tiles_and_blocks_loses_no_neighbour(columns, seed, monkeypatch
     assert_nearest(pd.DataFrame(line), 5, scaling="minmax")
 
 
+@pytest.mark.parametrize("scaling", ["rank", "minmax", "none"])
+@pytest.mark.parametrize(
+    "measure", [{}, {"i": 0.3}, {"i": -1}, {"i": 1}, {"alpha": 1 / 63, "beta": 9 / 63}]
+)
+@pytest.mark.parametrize("columns", [9, 40])
+def test_the_filter_loses_no_neighbour_and_no_far_pair(scaling, measure, columns, monkeypatch):
+    monkeypatch.setattr(blocks, "MAX_ROWS", 512)
+    random = np.random.default_rng(columns)
+    frame = oracles.mixed_table(columns, 700, columns - 3)
+    frame["lattice"] = random.integers(64, size=700) / 63  # Every value is on the edge of a bin.
+    frame["wild"] = random.standard_cauchy(700)
+    frame["many"] = pd.Categorical(random.integers(150, size=700))
+    assert_nearest(frame, 4, scaling=scaling, **measure)
+
+
+@given(oracles.seeds, st.sampled_from([1e-300, 1, 1e300]), st.sampled_from([0, 1e9]))
+def test_rows_are_sorted_as_numpy_sorts_them(seed, size, offset):
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(70, 1000)).round(random.integers(6)) * size + offset
+    values[:5, 0], values[5], values[6] = 1e308, np.nan, 1
+    values[random.random(values.shape) < 0.1] = np.nan
+    found = np.take_along_axis(values, order := argsort_rows(values), 1)
+    assert np.array_equal(found, np.sort(values), equal_nan=True)
+    assert (np.sort(order) == np.arange(1000)).all()
+
+
 def test_wide_tables_keep_the_tie_rule():
-    repeated = pd.concat([oracles.mixed_table(0, 400, 5)] * 80, axis=1, ignore_index=True)
+    repeated = pd.concat([oracles.mixed_table(0, 400, 5)] * 90, axis=1, ignore_index=True)
     assert_nearest(repeated, 7)
-    assert_nearest(oracles.mixed_table(1, 400, 300), 7)
+    assert_nearest(oracles.mixed_table(1, 400, 450), 7)
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "cosine"])

@@ -6,7 +6,6 @@ import numpy as np
 
 from hedgerow.clustering.scores import contingency
 from hedgerow.clustering.spectral import cut, embed
-from hedgerow.construction.blocks import block_rows
 from hedgerow.construction.hyperedges import Recipe, hyperedges
 from hedgerow.construction.neighbors import Neighbours
 from hedgerow.construction.points import Points
@@ -47,8 +46,7 @@ def spectral_labels(
     if len(loose := np.flatnonzero(labels < 0)):
         placed = np.flatnonzero(labels >= 0)
         space = Space.of(points.subset(placed), measure)
-        blocks = space.blocks(size=block_rows(space.values.shape[1]))
-        nearest = nearest_to(space.place(points.values[loose]), blocks, space.rule, 1).points
+        nearest = nearest_to(space.place(points.values[loose]), space, space.blocks(), 1).points
         crumbs = np.unique(embedding.components.of_node[loose], return_inverse=True)[1]
         tally = contingency(crumbs, labels[placed[nearest[:, 0]]], crumbs.max() + 1)
         labels[loose] = tally.argmax(axis=1).ravel()[crumbs]

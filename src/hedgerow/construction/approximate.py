@@ -22,12 +22,12 @@ SAMPLE = 500  # Points in each of the two samples.
 MAX_CANDIDATES = 2**17  # For each point; this keeps the time linear in the number of points.
 
 
-def approximate_search(space: Space, k: int, farthest: bool) -> tuple[Nearest, float, float]:
-    """Each point's neighbours, the greatest cost met, and the measured recall."""
+def approximate_search(space: Space, k: int) -> tuple[Nearest, list[Block], float]:
+    """Each point's neighbours, the blocks, and the measured recall."""
     cells, ranks = _cells(space, k)
     order = np.argsort(cells, kind="stable")
     row_of = np.argsort(order)
-    search = Search(space, space.blocks(order), k, farthest)
+    search = Search(space, space.blocks(order), k)
     sample = space.points.sample(2 * SAMPLE)
     truth = _true_neighbours(space, search.blocks, sample, k)
     most = max(1, MAX_CANDIDATES * len(ranks) // len(cells))
@@ -37,11 +37,11 @@ def approximate_search(space: Space, k: int, farthest: bool) -> tuple[Nearest, f
     while True:
         search.scan(partial(_plan, held, ranks, done, probes))
         rows = row_of[sample[1::2]]
-        hits = search.nearest.points[rows, :, None] == truth[1::2, None, :]
+        hits = search.nearest.lists[rows, :, 2:] == truth[1::2, None, :]
         recall = hits[np.arange(k) < search.nearest.filled[rows, None]].sum() / truth[1::2].size
         if search.nearest.filled.min() == k and (recall >= TARGET_RECALL or probes >= most):
-            nearest = Nearest(*(part[row_of] for part in search.nearest))
-            return nearest, search.farthest, float(recall)
+            lists, filled, limits = search.nearest
+            return Nearest(lists[row_of], filled, limits[:, row_of]), search.blocks, float(recall)
         done, probes = probes, min(most, 2 * probes) if probes < most else 2 * probes
 
 
@@ -61,7 +61,7 @@ def _cells(space: Space, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _true_neighbours(space: Space, blocks: list[Block], sample: np.ndarray, k: int) -> np.ndarray:
-    found = nearest_to(space.values[sample], blocks, space.rule, k + 1).points
+    found = nearest_to(space.values[sample], space, blocks, k + 1).points
     own_last = np.argsort(found == sample[:, None], axis=1, kind="stable")
     return np.take_along_axis(found, own_last[:, :k], axis=1)
 
@@ -70,7 +70,7 @@ def _cells_of_tiles(block: Block, cells: np.ndarray) -> tuple[np.ndarray, np.nda
     """The cells that each tile holds, as one list and the start of each tile's part."""
     tiles = np.arange(len(block.ids)) // TILE
     pairs = np.unique(np.column_stack([tiles, cells[block.ids]]), axis=0)
-    return pairs[:, 1], np.searchsorted(pairs[:, 0], np.arange(len(block.boxes)))
+    return pairs[:, 1], np.searchsorted(pairs[:, 0], np.arange(block.tiles))
 
 
 def _plan(

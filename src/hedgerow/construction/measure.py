@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hedgerow.core.checks import check_choice
+from hedgerow.core.vectors import aligned
 from hedgerow.errors import InputError
 
 DISTANCES = ("set_pair", "euclidean", "cosine")
@@ -30,7 +31,18 @@ class Rule(NamedTuple):
     far: np.ndarray  # A gap above this is P.
     cap: np.ndarray  # The most that a column adds to L1.
     unit: float  # L1 is summed in whole multiples of 1 / unit: exactly, so in any order.
-    weights: np.ndarray  # unlike, opposed, and the greatest cost. Its dtype is that of all costs.
+    weights: (
+        np.ndarray
+    )  # unlike, opposed, and the greatest cost. Its dtype is that of a matrix of costs.
+
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """`bounds` and `numbers`. The last two numbers turn a saving in cost into the least, and the
+        greatest, count of S and not-P columns that can give it."""
+        unlike, opposed, greatest = self.weights.astype(float)
+        each = np.maximum(sorted(((unlike + opposed) / 2, opposed), reverse=True), 1e-30)
+        bounds = aligned((3, len(self.cap)), np.float64)
+        bounds[:] = self[:3]
+        return bounds, np.array([unlike, opposed, greatest, self.unit, *1 / each])
 
 
 @dataclass(frozen=True)
@@ -75,7 +87,7 @@ class Measure:
         greatest = share.denominator * columns
         return np.array(
             [share.numerator, share.denominator - share.numerator, greatest],
-            np.int16 if greatest <= np.iinfo(np.int16).max else np.int64,
+            next(x for x in (np.int16, np.int32, np.int64) if greatest <= np.iinfo(x).max),
         )
 
     def distances(self, costs: np.ndarray, span: tuple[float, float]) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow.construction.approximate import approximate_search
+from hedgerow.construction.farthest import greatest_cost
 from hedgerow.construction.search import Search, Space
 from hedgerow.core.jit import kernel
 from hedgerow.errors import InputError, LimitError
@@ -59,13 +60,19 @@ def find_neighbours(space: Space, k: int, search: str = "auto", span: bool = Fal
     if search == "auto":
         search = "exact" if count**2 * columns <= EXACT_WORK or columns <= NARROW else "approximate"
     if search == "exact":
-        exact = Search(space, space.blocks(), k, span)
-        exact.scan()
-        nearest, farthest, recall = exact.nearest, exact.farthest, None
+        (exact := Search(space, blocks := space.blocks(), k)).scan()
+        nearest, recall = exact.nearest, None
     else:
-        nearest, farthest, recall = approximate_search(space, k, span)
-    least = own.min(initial=nearest.costs[:, 0].min())
-    return Neighbours(space, nearest.points, nearest.costs, (float(least), float(farthest)), recall)
+        nearest, blocks, recall = approximate_search(space, k)
+    least, most = own.min(initial=nearest.costs[:, 0].min()), space.rule.weights[2]
+    if span:
+        most = greatest_cost(
+            blocks, space.rule, space.grid, None if recall is None else len(blocks)
+        )
+        most = max(most, nearest.costs.max())
+    return Neighbours(
+        space, nearest.points, nearest.costs.copy(), (float(least), float(most)), recall
+    )
 
 
 def _check_size(rows: int, k: int) -> None:
@@ -96,7 +103,7 @@ def row_neighbours(space: Space, k: int, search: str) -> tuple[np.ndarray, np.nd
         np.argsort(points.of_row, kind="stable"),
     )
     indices, costs = _to_rows(
-        offsets, by_point, found.points, found.costs.astype(np.float64), own.astype(float), k
+        offsets, by_point, found.points, found.costs.astype(float, copy=False), own.astype(float), k
     )
     return indices, space.measure.distances(costs, found.span), found.recall
 

@@ -16,6 +16,7 @@ from hedgerow.construction.scaling import raw_values, scale, varying_columns
 from hedgerow.construction.tiles import TILE
 from hedgerow.core.distinct import first_equal, mix, row_hashes
 from hedgerow.core.jit import kernel
+from hedgerow.core.vectors import aligned
 from hedgerow.errors import InputError, LimitError
 
 MAX_ONE_HOT_CELLS = 2**28
@@ -126,7 +127,7 @@ def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> 
     of_row = np.full(len(features), -1)
     of_row[rows] = position[first]
     return Points(
-        values=scaled[distinct],
+        values=scaled.take(distinct, 0, aligned((len(distinct), len(kept)), np.float64), "clip"),
         columns=names[column_order],
         levels={name: levels[name] for name in names[categorical]},
         of_row=of_row,

@@ -5,15 +5,17 @@ import math
 import numpy as np
 from scipy import sparse
 
-from hedgerow.construction.blocks import Block, block_rows, box_bounds, outer_box
+from hedgerow.construction.blocks import boxes_of
+from hedgerow.construction.matrices import cost_matrix
 from hedgerow.construction.measure import Rule
 from hedgerow.construction.neighbors import Neighbours
-from hedgerow.construction.scan import scan_all
+from hedgerow.construction.pairs import box_bounds
 from hedgerow.errors import LimitError
 from hedgerow.parallel import map_blocks, share
 
 MAX_PAIRS = 50_000_000
 SAMPLE = 1000
+BLOCK_ROWS = 2048
 
 
 def within(neighbours: Neighbours, epsilon: float) -> sparse.csr_array:
@@ -23,34 +25,37 @@ def within(neighbours: Neighbours, epsilon: float) -> sparse.csr_array:
     limit = space.measure.greatest_cost(epsilon, neighbours.span)
     if count * count > MAX_PAIRS:
         _check_estimate(neighbours, epsilon, limit)
-    blocks = space.blocks(size=min(2048, block_rows(space.values.shape[1], count)))
-    boxes, shared = np.array([outer_box(block) for block in blocks]), share(blocks)
+    starts = range(0, count, BLOCK_ROWS)
+    parts = [space.values[start : start + BLOCK_ROWS] for start in starts]
+    boxes, shared = np.concatenate([boxes_of(part[None]) for part in parts]), share(parts)
     tasks = [
-        (shared[a], shared[b], space.rule, limit)
-        for a in range(len(blocks))
-        for b in range(a, len(blocks))
-        if box_bounds(boxes, a, boxes, b, space.rule)[0] <= limit
+        (shared[a], shared[b], starts[a], starts[b], space.rule, limit)
+        for a in range(len(parts))
+        for b in range(a, len(parts))
+        if box_bounds(boxes, a, boxes, b, *space.rule.arrays())[0] <= limit
     ]
-    parts, total = [], 0
+    found, total = [], 0
     for part in map_blocks(_pairs, tasks, step="Finding rows within epsilon", remote=True):
-        parts.append(part)
+        found.append(part)
         total += 2 * len(part[0])
         if total > 2 * MAX_PAIRS:  # The sample missed a dense spot.
             raise LimitError(
                 f"epsilon = {epsilon:g} joins more than {MAX_PAIRS:,} pairs of rows: "
                 "use a smaller one, or k alone"
             )
-    rows, others, costs = (np.concatenate(column) for column in zip(*parts, strict=True))
+    rows, others, costs = (np.concatenate(column) for column in zip(*found, strict=True))
     upper = sparse.csr_array((1.0 + costs, (rows, others)), shape=(count, count))
     return (upper + upper.T).tocsr()
 
 
-def _pairs(one: Block, other: Block, rule: Rule, limit: float) -> tuple[np.ndarray, ...]:
-    costs = scan_all(one, other, rule)
+def _pairs(
+    one: np.ndarray, other: np.ndarray, start: int, other_start: int, rule: Rule, limit: float
+) -> tuple[np.ndarray, ...]:
+    costs = cost_matrix(one, None if start == other_start else other, rule)
     rows, others = np.divmod(np.flatnonzero(costs <= costs.dtype.type(limit)), costs.shape[1])
-    once = one.ids[rows] < other.ids[others]
-    rows, others = rows[once], others[once]
-    return one.ids[rows], other.ids[others], costs[rows, others]
+    once = (start + rows < other_start + others) & (others < len(other))
+    rows, others = rows[once].astype(np.int32), others[once].astype(np.int32)
+    return start + rows, other_start + others, costs[rows, others]
 
 
 def _check_estimate(neighbours: Neighbours, epsilon: float, limit: float) -> None:

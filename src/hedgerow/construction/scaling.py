@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.core.jit import kernel
+from hedgerow.core.sorting import argsort_rows
 from hedgerow.parallel import map_blocks
 
 SCALINGS = ("rank", "minmax", "none")
@@ -40,7 +41,7 @@ def scale(
         block = np.ascontiguousarray(values.T[columns[part]])
         numeric = ~categorical[part]
         if scaling == "rank":
-            _rank(block, np.argsort(block, axis=1), numeric)
+            _rank(block, argsort_rows(block), numeric)
         _store(block, numeric & (scaling != "none"), scaled, part.start)
 
     width = max(4, CELLS_PER_TASK // len(values))

@@ -1,252 +1,247 @@
 """One block of rows against another: the unit of work of every search.
 
 Neighbours are ordered by cost, then by L1 distance, then by the point's position. That order is
-total, so the k nearest are the same in whatever order the blocks are scanned. Each pair is scored
+total, so the k nearest are the same in whatever order the blocks are scanned. Each pair is looked at
 once and offered to both of its rows. Two tiles are skipped when their boxes prove that no pair of
 theirs can matter; the proof uses the columns' ranges, never the triangle inequality.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.construction.blocks import Block, box_bounds, queries
-from hedgerow.construction.measure import MISSING_GAP, Rule
-from hedgerow.construction.tiles import TILE, lanes_to_check, lowest_bit, tile_costs
-from hedgerow.core.jit import inner_kernel, kernel
+from hedgerow.construction.bitmaps import (
+    PLANES,
+    STRIP,
+    WORDS,
+    fill_bitmaps,
+    reaching,
+    room,
+    set_need,
+)
+from hedgerow.construction.blocks import Block
+from hedgerow.construction.matrices import cost_matrix
+from hedgerow.construction.measure import Rule
+from hedgerow.construction.pairs import box_bounds, pair_cost, pair_length
+from hedgerow.construction.tiles import TILE, tile_costs, within_limits
+from hedgerow.core.jit import flat_kernel, inner_kernel
+from hedgerow.core.vectors import lowest_bit
 
-WIDE = 256
+NARROW = 12  # With more columns, the boxes of single tiles hardly ever rule a pair out.
+BATCH = 24
+NEVER = 2**PLANES - 1
 
 
 class Nearest(NamedTuple):
-    """The best neighbours so far of some rows, best first, and what a newcomer must match."""
+    """The best neighbours so far of some rows. A neighbour is its cost, L1 distance and point."""
 
-    costs: np.ndarray  # (rows, k)
-    lengths: np.ndarray  # (rows, k) L1 distances
-    points: np.ndarray  # (rows, k)
+    lists: np.ndarray  # (rows, k, 3) best first
     filled: np.ndarray  # (rows,)
-    cost_limits: np.ndarray  # (rows,) -1 for a row that takes no neighbours
-    length_limits: np.ndarray  # (rows,)
+    limits: np.ndarray  # (3, rows) what a newcomer must beat; a cost of -1 admits none
 
+    @classmethod
+    def empty(cls, k: int, limits: np.ndarray) -> "Nearest":
+        return cls(np.empty((limits.shape[1], k, 3)), np.zeros(limits.shape[1], np.int32), limits)
 
-class Found(NamedTuple):
-    """Neighbours that a scan found, one entry each."""
+    @property
+    def costs(self) -> np.ndarray:
+        return self.lists[:, :, 0]
 
-    rows: np.ndarray
-    costs: np.ndarray
-    lengths: np.ndarray
-    points: np.ndarray
-
-
-Limits = tuple[np.ndarray, np.ndarray]
-
-
-def no_neighbours(k: int, cost_limits: np.ndarray, length_limits: np.ndarray) -> Nearest:
-    """Empty lists that admit whatever is within the limits."""
-    shape = (len(cost_limits), k)
-    return Nearest(
-        np.empty(shape, cost_limits.dtype),
-        np.empty(shape),
-        np.empty(shape, np.int32),
-        np.zeros(len(cost_limits), np.int32),
-        cost_limits,
-        length_limits,
-    )
+    @property
+    def points(self) -> np.ndarray:
+        return self.lists[:, :, 2].astype(np.int32)
 
 
 def scan_nearest(
-    one: Block,
-    other: Block,
-    rule: Rule,
-    k: int,
-    limits: list[Limits],
-    wanted: np.ndarray,
-    farthest: float,
-) -> tuple[Found, float]:
-    """The pairs that may be among a row's k nearest, and the greatest cost seen.
+    one: Block, other: Block, rule: Rule, k: int, limits: list[np.ndarray], wanted: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each block, rows and the neighbours that may be among their k nearest.
 
     `limits` holds the present k-th neighbours of each block's rows; a single entry means that the
-    two blocks are the same one. `wanted` says which pairs of tiles to scan. A row is numbered by
-    its place in the first block, or by its place in the second after the first one's tiles.
+    two blocks are the same one. `wanted` says which pairs of tiles to scan.
     """
-    size = len(one.boxes) * TILE
-    total = size + (len(other.boxes) * TILE if len(limits) == 2 else 0)
-    nearest = no_neighbours(k, np.full(total, -1, rule.weights.dtype), np.zeros(total))
-    for start, (costs, lengths) in zip((0, size), limits, strict=False):
-        nearest.cost_limits[start : start + len(costs)] = costs
-        nearest.length_limits[start : start + len(costs)] = lengths
-    offset = size if len(limits) == 2 else 0
-    farthest = rule.weights.dtype.type(farthest)
-    arguments = (one, other, queries(one, other, rule), rule, wanted, offset, nearest)
-    if len(rule.cap) >= WIDE and 50 * k > len(other.ids):
-        # Few long rows: a first pass without L1 finds the final limits, so few L1 sums are needed.
-        before = nearest.cost_limits.copy(), nearest.length_limits.copy()
-        _scan(*arguments, farthest, rule.cap[:0])
-        nearest.length_limits[:] = np.where(nearest.cost_limits < before[0], np.inf, before[1])
-        nearest.filled[:] = 0
-    farthest = _scan(*arguments, farthest, rule.cap)
-    rows = np.repeat(np.arange(total, dtype=np.int32), nearest.filled)
-    used = np.arange(k) < nearest.filled[:, None]
-    return Found(rows, nearest.costs[used], nearest.lengths[used], nearest.points[used]), farthest
+    offset = one.tiles * TILE * (len(limits) - 1)
+    nearest = Nearest.empty(k, np.full((3, offset + other.tiles * TILE), -1.0))
+    for start, own in zip((0, offset), limits, strict=False):
+        nearest.limits[:, start : start + own.shape[1]] = own
+    source, stages = other.panels, [wanted]
+    if source is None and one.bins is None:
+        source = cost_matrix(one.values, other.values if offset else None, rule)
+        if not offset and k < len(one.ids):  # The final limits, so that few L1 sums are needed.
+            own = nearest.limits[:, : len(one.ids)]
+            costs = np.partition(source[:, : len(one.ids)], k, axis=1)[:, k]
+            tighter = (costs < own[0]) & wanted.all()
+            own[0, tighter], own[1:, tighter] = costs[tighter], np.inf
+    if not offset:  # Close tiles come first, as they set the tightest limits.
+        a, b = np.indices(wanted.shape, sparse=True)
+        close = [a == b, (a < b) & (a // WORDS == b // WORDS), a // WORDS < b // WORDS]
+        stages = [
+            wanted & x
+            for x in (close if len(rule.cap) <= NARROW else [close[0] | close[1], close[2]])
+        ]
+    bitmaps = None if one.bins is None else room(one.bins)
+    scratch = np.zeros((PLANES, WORDS), np.int64), np.zeros(WORDS, np.int64), np.zeros(TILE)
+    batch = np.zeros((BATCH + STRIP, 2), np.uint32), np.zeros(BATCH + STRIP)
+    for stage in stages:
+        worst = worst_limits(nearest.limits, TILE)
+        blocks = (*one[:3], *other[:3], one.bins, other.spans, bitmaps, source)
+        _scan(*blocks, *rule.arrays(), stage, offset, *nearest, worst, *scratch, *batch)
+    rows = np.repeat(np.arange(len(nearest.filled)), nearest.filled)
+    found = nearest.lists[np.arange(k) < nearest.filled[:, None]]
+    cut = np.searchsorted(rows, offset or len(nearest.filled))
+    return [(rows[:cut], found[:cut]), (rows[cut:] - offset, found[cut:])]
 
 
-@kernel
+def worst_limits(limits: np.ndarray, size: int) -> np.ndarray:
+    """The loosest cost and L1 distance in each run of so many rows."""
+    costs, lengths = limits[:2].reshape(2, -1, size)
+    worst = costs.max(axis=1)
+    return np.column_stack([worst, np.where(costs == worst[:, None], lengths, 0).max(axis=1)])
+
+
+@flat_kernel
 def _scan(
-    one: Block,
-    other: Block,
-    intervals: np.ndarray,
-    rule: Rule,
+    ids: np.ndarray,
+    values: np.ndarray,
+    boxes: np.ndarray,
+    mate_ids: np.ndarray,
+    mates: np.ndarray,
+    mate_boxes: np.ndarray,
+    bins: np.ndarray | None,
+    spans: np.ndarray,
+    bitmaps: np.ndarray,
+    source: np.ndarray | None,
+    bounds: np.ndarray,
+    numbers: np.ndarray,
     wanted: np.ndarray,
     offset: int,
-    nearest: Nearest,
-    farthest: float,
-    cap: np.ndarray,
-) -> float:
-    worst = np.empty((len(nearest.filled) // TILE, 2))
-    for tile in range(len(worst)):
-        worst[tile, 0], worst[tile, 1] = worst_limit(nearest, tile * TILE, (tile + 1) * TILE)
-    costs = np.empty(TILE, rule.weights.dtype)
-    tiles, other_tiles = wanted.shape
-    # Close tiles come first, as they set the tightest limits. Within one block, those are the tiles
-    # close in order; across two, the ones around the nearest box.
-    for outer in range(tiles):
-        nearest_tile, least_length = 0, np.inf
-        for b in range(other_tiles if offset else 0):
-            length = box_bounds(one.boxes, outer, other.boxes, b, rule)[1]
-            if length < least_length:
-                nearest_tile, least_length = b, length
-        for inner in range(2 * other_tiles if offset else tiles - outer):
-            # Exclusive-or walks outward through the k-d tree.
-            a, b = (outer, nearest_tile ^ inner) if offset else (inner, inner + outer)
-            if b >= other_tiles or not wanted[a, b]:
-                continue
-            least, length, most = box_bounds(one.boxes, a, other.boxes, b, rule)
-            length = length if len(cap) else 0.0
-            slot = offset // TILE + b
-            if (
-                (least, length) > (worst[a, 0], worst[a, 1])
-                and (least, length) > (worst[slot, 0], worst[slot, 1])
-                and most <= farthest
-            ):
-                continue
-            farthest, changed = _scan_tiles(
-                one, a, other, b, intervals, rule, offset, nearest, costs, farthest, cap
-            )
-            if changed:
-                worst[a, 0], worst[a, 1] = worst_limit(nearest, a * TILE, (a + 1) * TILE)
-                worst[slot, 0], worst[slot, 1] = worst_limit(
-                    nearest, slot * TILE, (slot + 1) * TILE
-                )
-    return farthest
-
-
-@inner_kernel
-def _scan_tiles(
-    one: Block,
-    a: int,
-    other: Block,
-    b: int,
-    intervals: np.ndarray,
-    rule: Rule,
-    offset: int,
-    nearest: Nearest,
+    lists: np.ndarray,
+    filled: np.ndarray,
+    limits: np.ndarray,
+    worst: np.ndarray,
+    needs: np.ndarray,
+    words: np.ndarray,
     costs: np.ndarray,
-    farthest: float,
-    cap: np.ndarray,
-) -> tuple[float, bool]:
-    cost_limits, length_limits = nearest.cost_limits, nearest.length_limits
-    panels, weights = other.panels, rule.weights
-    first = offset + b * TILE
-    real = ~np.uint64(0) >> np.uint64(max(0, (b + 1) * TILE - len(other.ids)))
-    changed = False
-    for row in range(a * TILE, min((a + 1) * TILE, len(one.ids))):
-        tile_costs(panels, b, intervals, row, weights, costs)
-        lanes = real & lanes_to_check(costs, cost_limits[row], cost_limits, first, farthest)
-        if first == a * TILE:
-            lanes &= ~np.uint64(1) << np.uint64(row - first)
-        while lanes:
-            lane = lowest_bit(lanes)
-            lanes &= lanes - np.uint64(1)
-            cost, mate = costs[lane], b * TILE + lane
-            farthest = max(farthest, cost)
-            length = _length(one.values, row, other.values, mate, cap, rule.unit)
-            if (cost, length) <= (cost_limits[row], length_limits[row]):
-                _offer(nearest, row, cost, length, other.ids[mate])
-                changed = True
-            if (cost, length) <= (cost_limits[first + lane], length_limits[first + lane]):
-                _offer(nearest, first + lane, cost, length, one.ids[row])
-                changed = True
-    return farthest, changed
-
-
-@partial(kernel, fastmath={"reassoc"})
-def _length(
-    values: np.ndarray, row: int, others: np.ndarray, other: int, cap: np.ndarray, unit: float
-) -> float:
-    """L1 distance in whole units, so that the vectoriser may add them in any order."""
-    total = 0.0
-    for c in range(len(cap)):
-        gap = abs(values[row, c] - others[other, c])
-        gap = cap[c] if gap > cap[c] else gap
-        total += np.rint((MISSING_GAP if np.isnan(gap) else gap) * unit)
-    return total
-
-
-@inner_kernel
-def _offer(nearest: Nearest, row: int, cost: float, length: float, point: int) -> None:
-    costs, lengths, points = nearest.costs, nearest.lengths, nearest.points
-    k = costs.shape[1]
-    at = nearest.filled[row]
-    nearest.filled[row] = min(at + 1, k)
-    while at and (cost, length, point) < (
-        costs[row, at - 1],
-        lengths[row, at - 1],
-        points[row, at - 1],
-    ):
-        if at < k:
-            costs[row, at] = costs[row, at - 1]
-            lengths[row, at] = lengths[row, at - 1]
-            points[row, at] = points[row, at - 1]
-        at -= 1
-    if at < k:
-        costs[row, at], lengths[row, at], points[row, at] = cost, length, point
-    if nearest.filled[row] == k:
-        nearest.cost_limits[row] = costs[row, k - 1]
-        nearest.length_limits[row] = lengths[row, k - 1]
-
-
-@inner_kernel
-def merge(nearest: Nearest, found: Found, start: int, size: int, other_start: int) -> None:
-    """Add a scan's finds to the lists of all rows; its blocks begin at the two starts."""
-    for at in range(len(found.rows)):
-        row = found.rows[at]
-        row = start + row if row < size else other_start + row - size
-        _offer(nearest, row, found.costs[at], found.lengths[at], found.points[at])
-
-
-@inner_kernel
-def worst_limit(nearest: Nearest, start: int, stop: int) -> tuple[float, float]:
-    """The loosest limit among some rows."""
-    cost, length = -1.0, 0.0
-    for row in range(start, stop):
-        limit = (float(nearest.cost_limits[row]), nearest.length_limits[row])
-        if limit > (cost, length):
-            cost, length = limit
-    return cost, length
-
-
-def scan_all(one: Block, other: Block, rule: Rule) -> np.ndarray:
-    """Every cost between two blocks, of shape (rows of one, rows of the other)."""
-    costs = np.empty((len(one.ids), len(other.boxes), TILE), rule.weights.dtype)
-    _fill_costs(other.panels, queries(one, other, rule), rule.weights, costs)
-    return costs.reshape(len(costs), -1)[:, : len(other.ids)]
-
-
-@kernel
-def _fill_costs(
-    panels: np.ndarray, intervals: np.ndarray, weights: np.ndarray, costs: np.ndarray
+    pairs: np.ndarray,
+    found: np.ndarray,
 ) -> None:
-    for row in range(len(costs)):
-        for tile in range(len(panels)):
-            tile_costs(panels, tile, intervals, row, weights, costs[row, tile])
+    """Candidates come from the filter, or else from the costs in `source`."""
+    tiles, mate_tiles = wanted.shape
+    for start in range(0, len(mates), STRIP):
+        first, ready = start // TILE, False
+        for a in range(tiles):
+            open_words, length = 0, -1.0
+            for b in range(first, first + WORDS):
+                if b >= mate_tiles or not wanted[a, b]:
+                    continue
+                narrow = values.shape[1] <= NARROW
+                if narrow or length < 0:
+                    box = b if narrow else mate_tiles + start // STRIP
+                    cost, length, _ = box_bounds(boxes, a, mate_boxes, box, bounds, numbers)
+                for slot in (a, offset // TILE + b):
+                    within = (cost == worst[slot, 0]) & (length <= worst[slot, 1])
+                    open_words |= ((cost < worst[slot, 0]) | within) << (b - first)
+            if not open_words:
+                continue
+            if bins is not None and not ready:
+                stop, ready = start + STRIP if start + STRIP < len(mates) else len(mates), True
+                fill_bitmaps(spans, start, stop, bitmaps)
+                for lane in range(STRIP):
+                    limit = limits[0, offset + start + lane] if start + lane < stop else -1.0
+                    set_need(needs, lane, _need(limit, numbers))
+            count, last = 0, (a + 1) * TILE if a + 1 < tiles else len(values)
+            for row in range(a * TILE, last):
+                todo = open_words
+                if bins is not None:
+                    todo &= reaching(
+                        bitmaps, bins, row, _need(limits[0, row], numbers), needs, words
+                    )
+                while todo:
+                    word = lowest_bit(todo)
+                    todo, base, lanes = todo & (todo - 1), start + word * TILE, words[word]
+                    if source is not None:
+                        tile_costs(source, first + word, values, row, costs)
+                        lanes = within_limits(costs, limits[0, row], limits, offset + base)
+                    lanes &= -2 << (row - base) if offset + base == a * TILE else -1
+                    lanes &= ~(-1 << (len(mates) - base)) if base + TILE > len(mates) else -1
+                    while lanes:
+                        lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+                        pairs[count, 0], pairs[count, 1], found[count] = (
+                            row,
+                            base + lane,
+                            costs[lane],
+                        )
+                        count += 1
+                if count < BATCH and row + 1 < last:
+                    continue
+                # A batch without branches lets the processor fetch several rows at once.
+                kept = 0
+                for at in range(count):
+                    one, mate, cost = pairs[at, 0], pairs[at, 1], found[at]
+                    if source is None:
+                        cost = pair_cost(values, one, mates, mate, bounds, numbers)
+                    pairs[kept, 0], pairs[kept, 1], found[kept] = one, mate, cost
+                    kept += (cost <= limits[0, one]) | (cost <= limits[0, offset + mate])
+                for at in range(kept):
+                    one, mate = pairs[at, 0], pairs[at, 1]
+                    length, before = (
+                        pair_length(values, one, mates, mate, bounds, numbers),
+                        limits[0, offset + mate],
+                    )
+                    _offer(lists, filled, limits, one, found[at], length, float(mate_ids[mate]))
+                    _offer(lists, filled, limits, offset + mate, found[at], length, float(ids[one]))
+                    if limits[0, offset + mate] < before:
+                        set_need(needs, mate - start, _need(limits[0, offset + mate], numbers))
+                count = 0
+
+
+@inner_kernel
+def _need(limit: float, numbers: np.ndarray) -> int:
+    """The least count of S and not-P columns with which a pair can be within a cost."""
+    return (
+        NEVER
+        if limit < 0
+        else int((numbers[2] - limit) * numbers[4] + 0.999)
+        if limit < numbers[2]
+        else 0
+    )
+
+
+@inner_kernel
+def _offer(
+    lists: np.ndarray,
+    filled: np.ndarray,
+    limits: np.ndarray,
+    row: int,
+    cost: float,
+    length: float,
+    point: float,
+) -> None:
+    if not _before(cost, length, point, limits[0, row], limits[1, row], limits[2, row]):
+        return
+    own, k = lists[row], lists.shape[1]
+    at = filled[row] - (filled[row] == k)
+    filled[row] = at + 1
+    while at and _before(cost, length, point, own[at - 1, 0], own[at - 1, 1], own[at - 1, 2]):
+        for part in range(3):
+            own[at, part] = own[at - 1, part]
+        at -= 1
+    own[at, 0], own[at, 1], own[at, 2] = cost, length, point
+    if filled[row] == k:
+        for part in range(3):
+            limits[part, row] = own[k - 1, part]
+
+
+@inner_kernel
+def _before(cost: float, length: float, point: float, *other: float) -> bool:
+    shorter = (length < other[1]) | ((length == other[1]) & (point < other[2]))
+    return (cost < other[0]) | ((cost == other[0]) & shorter)
+
+
+@flat_kernel
+def merge(
+    lists: np.ndarray, filled: np.ndarray, limits: np.ndarray, rows: np.ndarray, found: np.ndarray
+) -> None:
+    """Add a scan's finds to the lists."""
+    for at in range(len(rows)):
+        _offer(lists, filled, limits, rows[at], found[at, 0], found[at, 1], found[at, 2])

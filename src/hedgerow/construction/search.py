@@ -3,23 +3,19 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import product, starmap
 from typing import Any
 
 import numpy as np
 
-from hedgerow.construction.blocks import Block, block_rows, box_bounds, make_block, outer_box
+from hedgerow.construction import matrices
+from hedgerow.construction.bitmaps import MAX_COLUMNS, Grid
+from hedgerow.construction.blocks import Block, block_rows, make_block
 from hedgerow.construction.measure import Measure, Rule
+from hedgerow.construction.pairs import box_bounds
 from hedgerow.construction.points import Points
-from hedgerow.construction.scan import (
-    Nearest,
-    merge,
-    no_neighbours,
-    scan_all,
-    scan_nearest,
-    worst_limit,
-)
-from hedgerow.construction.tiles import TILE
+from hedgerow.construction.scan import NARROW, Nearest, merge, scan_nearest, worst_limits
+from hedgerow.core.once import once
 from hedgerow.parallel import map_blocks, report_progress, share
 
 Plan = Callable[[int, int], np.ndarray]
@@ -44,10 +40,28 @@ class Space:
         """Other scaled rows as values of this space."""
         return _compared_values(self.points, self.measure, scaled)
 
-    def blocks(self, ids: np.ndarray | None = None, size: int | None = None) -> list[Block]:
-        """The points, or those with these ids in this order, laid out in blocks."""
-        values = self.values if ids is None else self.values[ids]
-        return _split(values, np.arange(len(values)) if ids is None else ids, self.rule, size)
+    @once
+    def grid(self) -> Grid | None:
+        """For the filter, unless it would let too much through: it counts S and not P alike."""
+        columns, (unlike, opposed) = self.values.shape[1], self.rule.weights[:2]
+        if not self.measure.is_set_pair or columns > (MAX_COLUMNS if unlike == opposed else NARROW):
+            return None
+        return Grid.of(self.values, self.points.categorical)
+
+    def blocks(
+        self, ids: np.ndarray | None = None, values: np.ndarray | None = None
+    ) -> list[Block]:
+        """In blocks: the points, those with these ids in this order, or other rows' values."""
+        values = self.values if values is None else values
+        size, grid = block_rows(values.shape[1], len(values), self.grid is not None), self.grid
+
+        def block(start: int) -> Block:
+            stop = min(start + size, len(values))
+            if ids is None:
+                return make_block(np.arange(start, stop), values[start:stop], self.rule, grid)
+            return make_block(ids[start:stop], values[ids[start:stop]], self.rule, grid)
+
+        return list(map_blocks(block, [(start,) for start in range(0, len(values), size)]))
 
     def own_costs(self) -> np.ndarray:
         """The cost between two copies of each point: not zero where cells are missing."""
@@ -55,9 +69,17 @@ class Space:
 
     def costs(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         """The matrix of costs from some points to others, by default to all."""
-        parts, others = self.blocks(rows), self.blocks(columns)
-        tasks = [(part, other, self.rule) for part in parts for other in others]
-        costs = map_blocks(scan_all, tasks, step="Measuring distances")
+        columns, size = (
+            np.arange(len(self.values)) if columns is None else columns,
+            matrices.MAX_ROWS // 2,
+        )
+        parts, others = (np.split(x, range(size, len(x), size)) for x in (rows, columns))
+
+        def between(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+            mates = None if np.array_equal(one, other) else self.values[other]
+            return matrices.cost_matrix(self.values[one], mates, self.rule)[:, : len(other)]
+
+        costs = map_blocks(between, list(product(parts, others)), step="Measuring distances")
         return np.block([[next(costs) for _ in others] for _ in parts])
 
 
@@ -73,14 +95,8 @@ def _compared_values(points: Points, measure: Measure, scaled: np.ndarray) -> np
     return np.hstack([values / np.where(norms > 0, norms, 1), norms == 0])
 
 
-def _split(values: np.ndarray, ids: np.ndarray, rule: Rule, size: int | None) -> list[Block]:
-    size = size or block_rows(values.shape[1], len(values))
-    parts = [slice(at, at + size) for at in range(0, len(values), size)]
-    return list(map_blocks(make_block, [(ids[part], values[part], rule) for part in parts]))
-
-
 def _empty_lists(rows: int, k: int, rule: Rule) -> Nearest:
-    return no_neighbours(k, np.full(rows, rule.weights[2]), np.full(rows, np.inf))
+    return Nearest.empty(k, np.repeat([[rule.weights[2]], [np.inf], [np.inf]], rows, axis=1))
 
 
 class Search:
@@ -88,28 +104,13 @@ class Search:
 
     Attributes:
         nearest: The lists, with rows in the order of the blocks.
-        farthest: The greatest cost met, if `farthest` asked for it.
     """
 
-    def __init__(self, space: Space, blocks: list[Block], k: int, farthest: bool) -> None:
+    def __init__(self, space: Space, blocks: list[Block], k: int) -> None:
         self.rule, self.blocks, self.k = space.rule, blocks, k
         self.starts = np.cumsum([0] + [len(block.ids) for block in blocks])
         self.nearest = _empty_lists(self.starts[-1], k, self.rule)
-        self.farthest = self._far_pair(space) if farthest else self.rule.weights[2]
-        self._boxes = np.array([outer_box(block) for block in blocks])
         self._shared = share(blocks)
-
-    def _far_pair(self, space: Space) -> float:
-        """A large cost to begin with, without which no tile could be skipped."""
-        point, cost = 0, 0
-        for _ in range(2 if len(self.blocks) > 1 else 0):
-            row = space.blocks(np.array([point]))[0]
-            tasks = [(row, block, self.rule) for block in self.blocks]
-            costs = np.hstack(list(map_blocks(scan_all, tasks)))[0]
-            ids = np.concatenate([block.ids for block in self.blocks])
-            costs[ids == point] = 0
-            point, cost = ids[costs.argmax()], costs.max()
-        return cost
 
     def scan(self, plan: Plan | None = None) -> None:
         """Scan every pair of tiles, or those that `plan(block, other_block)` marks."""
@@ -120,53 +121,43 @@ class Search:
         def tasks(positions: range) -> Iterator[tuple[Any, ...]]:
             for position in positions:
                 a, b = pairs[position]
-                if self._out_of_reach(a, b):
+                if a != b and self._out_of_reach(a, b):
                     continue
-                shape = len(self.blocks[a].boxes), len(self.blocks[b].boxes)
+                shape = self.blocks[a].tiles, self.blocks[b].tiles
                 wanted = np.ones(shape, bool) if plan is None else plan(a, b)
                 if wanted.any():
                     running.append(position)
-                    limits = [self.limits(block) for block in dict.fromkeys((a, b))]
-                    one, other = self._shared[a], self._shared[b]
-                    yield one, other, self.rule, self.k, limits, wanted, self.farthest
+                    limits = [self._limits(block).copy() for block in dict.fromkeys((a, b))]
+                    yield self._shared[a], self._shared[b], self.rule, self.k, limits, wanted
 
         # Each block meets itself before any other, so that no later scan starts without limits.
         for positions in (range(count), range(count, len(pairs))):
-            for found, farthest in map_blocks(scan_nearest, tasks(positions), remote=True):
+            total = 1 if len(positions) == 1 else None
+            for finds in map_blocks(scan_nearest, tasks(positions), total=total, remote=True):
                 position = running.popleft()
-                a, b = pairs[position]
-                size = len(self.blocks[a].boxes) * TILE
-                merge(self.nearest, found, self.starts[a], size, self.starts[b])
-                self.farthest = max(self.farthest, farthest)
+                for block, (rows, found) in zip(pairs[position], finds, strict=True):
+                    merge(*self.nearest, self.starts[block] + rows, found)
                 report_progress("Finding neighbours", position + 1, len(pairs))
 
-    def limits(self, block: int) -> tuple[np.ndarray, np.ndarray]:
-        """The cost and L1 distance of the k-th neighbour so far of each row of a block."""
-        rows = slice(self.starts[block], self.starts[block + 1])
-        return self.nearest.cost_limits[rows].copy(), self.nearest.length_limits[rows].copy()
+    def _limits(self, block: int) -> np.ndarray:
+        return self.nearest.limits[:, self.starts[block] : self.starts[block + 1]]
 
     def _out_of_reach(self, a: int, b: int) -> bool:
-        least, length, most = box_bounds(self._boxes, a, self._boxes, b, self.rule)
-        return most <= self.farthest and all(
-            (least, length) > worst_limit(self.nearest, self.starts[at], self.starts[at + 1])
-            for at in (a, b)
-        )
+        one, other = self.blocks[a].boxes[-1:], self.blocks[b].boxes[-1:]
+        least = box_bounds(one, 0, other, 0, *self.rule.arrays())[:2]
+        return all(least > (*worst_limits(x, x.shape[1])[0],) for x in map(self._limits, (a, b)))
 
 
-def nearest_to(values: np.ndarray, blocks: list[Block], rule: Rule, k: int) -> Nearest:
+def nearest_to(values: np.ndarray, space: Space, blocks: list[Block], k: int) -> Nearest:
     """The k nearest points to each of some other rows, given as values of the points' space."""
-    parts = _split(values, np.arange(len(values)), rule, block_rows(len(rule.cap), 2 * len(values)))
-    nearest = _empty_lists(len(values), k, rule)
-    pairs = [(part, block) for block in blocks for part in parts]
+    nearest = _empty_lists(len(values), k, space.rule)
+    pairs = list(product(blocks, space.blocks(values=values)))
 
-    def task(part: Block, block: Block) -> tuple[Any, ...]:
-        limits = [
-            (nearest.cost_limits[at], nearest.length_limits[at]) for at in (part.ids, part.ids[:0])
-        ]
-        wanted = np.ones((len(part.boxes), len(block.boxes)), bool)
-        return part, block, rule, k, limits, wanted, rule.weights[2]
+    def task(block: Block, part: Block) -> tuple[Any, ...]:
+        limits = [nearest.limits[:, part.ids], nearest.limits[:, :0]]
+        return part, block, space.rule, k, limits, np.ones((part.tiles, block.tiles), bool)
 
     results = map_blocks(scan_nearest, starmap(task, pairs), total=len(pairs), step="Placing rows")
-    for (found, _), (part, _) in zip(results, pairs, strict=True):
-        merge(nearest, found, int(part.ids[0]), len(part.ids), 0)
+    for ((rows, found), _), (_, part) in zip(results, pairs, strict=True):
+        merge(*nearest, int(part.ids[0]) + rows, found)
     return nearest

@@ -26,12 +26,20 @@ class _MendingCache(FunctionCache):
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile on first call, without the GIL, and cache on disk where a folder can be written."""
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
     with suppress(RuntimeError):  # numba found no writable cache folder
         compiled._cache = _MendingCache(function)
     return compiled
 
 
+def flat_kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """A kernel that makes no array. It counts no references, and compiles in far less time."""
+    return kernel(function, _nrt=False, **options)
+
+
 def inner_kernel(function: Callable[..., Any]) -> Any:
-    """A kernel that makes no array, and so can skip the counting of references on each call."""
-    return kernel(function, _nrt=False)
+    """A flat kernel that only other kernels call, and whose code is kept with theirs."""
+    options = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True, "forceinline": True}
+    return numba.njit(error_model="numpy", _nrt=False, **options)(function)
