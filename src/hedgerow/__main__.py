@@ -2,6 +2,6 @@
 
 import sys
 
-from hedgerow.cli import main
+from hedgerow.cli import command
 
-sys.exit(main())
+sys.exit(command())

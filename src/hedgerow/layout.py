@@ -13,7 +13,7 @@ from hedgerow.construction.places import nearest, neighbours_among, principal_ax
 from hedgerow.construction.sample import unscaled
 from hedgerow.construction.views import View
 from hedgerow.core.distinct import mix
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel, inner_kernel
 from hedgerow.dataset import AXES, Dataset
 from hedgerow.parallel import report_progress, serial_libraries
 
@@ -181,7 +181,7 @@ def _framed(places: np.ndarray, main: np.ndarray) -> np.ndarray:
     return 0.5 + (offsets - (low + high) / 2) / ((high - low).max() or 1)
 
 
-@kernel
+@flat_kernel
 def _relax(
     edge_offsets: np.ndarray,
     members: np.ndarray,
@@ -219,6 +219,6 @@ def _relax(
                 places[other, 1] -= force * y / 2
 
 
-@kernel
+@inner_kernel
 def _below(word: np.uint64, limit: int) -> int:
     return np.int64(((word >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))  # type: ignore[return-value]

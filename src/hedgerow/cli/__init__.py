@@ -1,5 +1,6 @@
 """The `hedgerow` command. Nothing heavy is imported until the arguments have been read."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -30,6 +31,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def command() -> int:
+    """`main`, as a whole process. Importing and compiling make millions of lasting objects, which the
+    collector would look through again and again."""
+    gc.set_threshold(200_000, 50, 100)
+    code = main()
+    gc.freeze()
+    return code
 
 
 def _fail(message: str) -> int:

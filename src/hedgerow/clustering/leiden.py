@@ -7,7 +7,7 @@ could make repeatable.
 import numpy as np
 from scipy import sparse
 
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel
 from hedgerow.core.tree import renumbered
 
 PASSES = 3
@@ -25,8 +25,8 @@ def leiden(graph: sparse.csr_array, resolution: float | np.ndarray, seed: int) -
         while True:
             order = random.permutation(level.shape[0])
             arrays = level.indptr, level.indices, level.data, np.bincount(of_node, scaled)
-            labels = renumbered(_move(*arrays, labels, order, False))
-            parts = renumbered(_refine(*arrays, labels, order))
+            labels = renumbered(_moved(*arrays, labels, order, False))
+            parts = renumbered(_refined(*arrays, labels, order))
             if parts.max() + 1 == len(parts):
                 break
             merged = np.empty(parts.max() + 1, np.int64)
@@ -38,7 +38,7 @@ def leiden(graph: sparse.csr_array, resolution: float | np.ndarray, seed: int) -
 
 def polish(graph: sparse.csr_array, labels: np.ndarray, resolution: float) -> np.ndarray:
     """Move single nodes while modularity rises, keeping the number of communities."""
-    return _move(*_arrays(graph, resolution), labels.copy(), np.arange(len(labels)), True)
+    return _moved(*_arrays(graph, resolution), labels.copy(), np.arange(len(labels)), True)
 
 
 def aggregate(graph: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
@@ -63,8 +63,12 @@ def _arrays(graph: sparse.csr_array, resolution: float | np.ndarray) -> tuple[np
     return graph.indptr, graph.indices, graph.data, scaled
 
 
-@kernel
-def _move(
+def _room(count: int) -> tuple[np.ndarray, ...]:
+    """For each community its link to a node; those that have one; and a mark for each node."""
+    return np.zeros(count), np.empty(count + 1, np.int64), np.ones(count, bool)
+
+
+def _moved(
     offsets: np.ndarray,
     others: np.ndarray,
     weights: np.ndarray,
@@ -73,14 +77,53 @@ def _move(
     order: np.ndarray,
     keep_all: bool,
 ) -> np.ndarray:
+    totals = np.bincount(labels, degrees, len(labels)), np.bincount(labels, minlength=len(labels))
+    _move(
+        offsets,
+        others,
+        weights,
+        degrees,
+        labels,
+        order.copy(),
+        keep_all,
+        *totals,
+        *_room(len(labels)),
+    )
+    return labels
+
+
+def _refined(
+    offsets: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    degrees: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+) -> np.ndarray:
+    parts = np.arange(len(labels))
+    _refine(
+        offsets, others, weights, degrees, labels, order, parts, degrees.copy(), *_room(len(labels))
+    )
+    return parts
+
+
+@flat_kernel
+def _move(
+    offsets: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    degrees: np.ndarray,
+    labels: np.ndarray,
+    queue: np.ndarray,
+    keep_all: bool,
+    volumes: np.ndarray,
+    sizes: np.ndarray,
+    links: np.ndarray,
+    touched: np.ndarray,
+    queued: np.ndarray,
+) -> None:
     """Move each node to its best neighbouring community, and look again at those it leaves."""
     count = len(labels)
-    volumes, sizes = np.zeros(count), np.zeros(count, np.int64)
-    for node in range(count):
-        volumes[labels[node]] += degrees[node]
-        sizes[labels[node]] += 1
-    links, touched = np.zeros(count), np.empty(count + 1, np.int64)
-    queue, queued = order.copy(), np.ones(count, np.bool_)
     head, tail = 0, count
     while head < tail:
         node = queue[head % count]
@@ -95,7 +138,8 @@ def _move(
         volumes[own] -= degrees[node]
         best, most = own, links[own] - degrees[node] * volumes[own]
         most += 1e-9 * (links[own] + degrees[node] * (volumes[own] + degrees[node]))
-        for label in touched[:found]:
+        for at in range(found):
+            label = touched[at]
             gain = links[label] - degrees[node] * volumes[label]
             if gain > most and not (keep_all and sizes[own] == 1):
                 best, most = label, gain
@@ -105,14 +149,14 @@ def _move(
             labels[node] = best
             sizes[own] -= 1
             sizes[best] += 1
-            for other in others[offsets[node] : offsets[node + 1]]:
+            for at in range(offsets[node], offsets[node + 1]):
+                other = others[at]
                 if not queued[other] and labels[other] != best:
                     queue[tail % count], queued[other] = other, True
                     tail += 1
-    return labels
 
 
-@kernel
+@flat_kernel
 def _refine(
     offsets: np.ndarray,
     others: np.ndarray,
@@ -120,11 +164,13 @@ def _refine(
     degrees: np.ndarray,
     labels: np.ndarray,
     order: np.ndarray,
-) -> np.ndarray:
+    parts: np.ndarray,
+    volumes: np.ndarray,
+    links: np.ndarray,
+    touched: np.ndarray,
+    alone: np.ndarray,
+) -> None:
     """Grow connected parts inside each community: a node still alone joins the best one."""
-    count = len(labels)
-    parts, volumes, alone = np.arange(count), degrees.copy(), np.ones(count, np.bool_)
-    links, touched = np.zeros(count), np.empty(count + 1, np.int64)
     for node in order:
         if not alone[node]:
             continue
@@ -135,7 +181,8 @@ def _refine(
                 found += links[parts[others[at]]] == 0
                 links[parts[others[at]]] += weights[at]
         best, most = node, 0.0
-        for part in touched[:found]:
+        for at in range(found):
+            part = touched[at]
             gain = links[part] - degrees[node] * volumes[part]
             if gain > most:
                 best, most = part, gain
@@ -143,4 +190,3 @@ def _refine(
         if best != node:
             parts[node], alone[node], alone[best] = best, False, False
             volumes[best] += degrees[node]
-    return parts

@@ -22,6 +22,7 @@ from hedgerow.parallel import map_blocks
 REACH = 16  # Members on each side, around a ring in random order, that a member is linked to.
 MAX_LINKS = 30_000_000
 HUB = 200  # Links of one community.
+MANY = 100
 SLACK = 0.01  # The share of modularity that is given up for fewer communities.
 
 
@@ -76,11 +77,13 @@ def communities(
 
 
 def _one_run(graph: sparse.csr_array, count: int | None, seed: int) -> np.ndarray:
-    resolution = 1.0
+    resolution, step = 1.0, 1.5
     labels = leiden(graph, resolution, seed)
     while labels.max() + 1 < (count or 0):
-        resolution *= 1.5
+        resolution, before = resolution * step, labels.max()
         labels = leiden(graph, resolution, seed)
+        # Small, separate groups split only at a resolution of about their number.
+        step = 1.5 if labels.max() > before or labels.max() < MANY else 4 * step
     # Modularity is nearly flat around its peak, where it cuts sparse groups into many pieces.
     slack = np.inf if count else SLACK * modularity(graph, labels)
     return polish(graph, _merged(graph, labels, count or 1, slack, resolution), resolution)

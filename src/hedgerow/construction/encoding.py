@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow.construction.modes import find_modes
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel
 
 KNOTS = 33
 COMMON_LEVELS = 32  # A column's rarer categories get no axis.
@@ -174,21 +174,23 @@ class Encoder:
         return np.arcsinh(self.spans_out(tamed)[:, self.continuous] / 2) * stretch
 
 
-@kernel
+@flat_kernel
 def _interpolate(rows: np.ndarray, columns: np.ndarray, knots: np.ndarray, out: np.ndarray) -> None:
     """`numpy.interp` for every column, which on a wide table would spend its time in calls."""
     for start in range(0, len(rows), 64):
-        for slot, c in enumerate(columns):
+        for slot in range(len(columns)):
+            c = columns[slot]
             values, images = knots[0, c], knots[1, c]
-            for row in range(start, min(start + 64, len(rows))):
+            for row in range(start, start + 64 if start + 64 < len(rows) else len(rows)):
                 value, below = rows[row, c], 0
                 for at in range(1, KNOTS):
                     below += values[at] < value
-                above = min(below + 1, KNOTS - 1)
+                above = below + (below < KNOTS - 1)
                 step = values[above] - values[below]
-                share = min(max((value - values[below]) / step, 0.0), 1.0) if step > 0 else 0.0
+                share = (value - values[below]) / step if step > 0 else 0.0
+                share = 0.0 if share < 0 else 1.0 if share > 1 else share
                 image = images[below] + share * (images[above] - images[below])
-                out[row, slot] = np.nan if np.isnan(value) else image
+                out[row, slot] = image if value == value else np.nan
 
 
 def _to_unit(rows: np.ndarray) -> np.ndarray:

@@ -5,15 +5,23 @@ shapes, so the products here are our own. In a dozen float32 columns this search
 times as fast as the general scan, and it can pass over missing cells and other groups.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from scipy import linalg
 
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel
+from hedgerow.core.kd_order import spatial_order
+from hedgerow.core.vectors import I64, aligned, item, load, lowest_bit, opened, row_of, splat, store
 from hedgerow.parallel import map_blocks
 
 EXACT_AXES = 600  # Up to so many rows or columns, a dense solve is quicker than iteration.
 TASK_WORK = 2**28
-LANES = 256
+LANES = 64
 
 
 def principal_axes(centred: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -48,12 +56,12 @@ def project(rows: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return places
 
 
-@kernel
+@flat_kernel
 def _project(rows: np.ndarray, axes: np.ndarray, places: np.ndarray) -> None:
     for row in range(len(rows)):
         for c in range(len(axes)):
             value = rows[row, c]
-            if not np.isnan(value):
+            if value == value:
                 for axis in range(axes.shape[1]):
                     places[row, axis] += value * axes[c, axis]
 
@@ -72,32 +80,57 @@ def nearest(
     """
     if anchors.shape[1] != queries.shape[1]:
         raise ValueError("the queries are of other columns")
-    lanes, width = max(LANES, 4 * k), anchors.shape[1]
     theirs, own = (
         np.asarray(x, np.int32) for x in groups or (np.zeros(len(anchors)), np.zeros(len(queries)))
     )
     # By group, so that a query can skip the tiles of other groups.
-    order = np.argsort(theirs, kind="stable").astype(np.int32)
+    order = np.argsort(theirs * same, kind="stable")
+    parts = np.split(order, np.flatnonzero(np.diff(theirs[order] * same)) + 1)
+    order = np.concatenate([spatial_order(anchors, part, LANES, np.inf) for part in parts])
     ranges = np.column_stack(
-        [np.searchsorted(theirs[order], own, side) for side in ("left", "right")]
+        [np.searchsorted(theirs[order] * same, own * same, x) for x in ("left", "right")]
     )
-    ranges[:] = ranges if same else (0, len(anchors))
-    tiles = -(-len(anchors) // lanes)
-    padded = np.zeros((tiles * lanes, -(-width // 4) * 4), np.float32)
-    padded[: len(anchors), :width] = anchors[order]
-    across = np.ascontiguousarray(padded.reshape(tiles, lanes, -1).transpose(0, 2, 1))
-    tiled = np.append(theirs[order], np.full(len(padded) - len(order), -1, np.int32)).reshape(
-        tiles, lanes
-    )
+    tiles = _tiled(anchors[order], np.nan)
+    boxes = [_tiled(x.reduce(tiles, axis=2), 0) for x in (np.fmin, np.fmax)]
+    ids = np.full((2, len(tiles) * LANES), -1, np.int32)
+    ids[:, : len(order)] = order, theirs[order]
     found = np.full((len(queries), k), -1, np.int32)
-    squares, queries = np.full(found.shape, np.inf, np.float32), _single(queries)
-    size = max(1, TASK_WORK // (across.size + 8 * tiled.size))
-    parts = [slice(at, at + size) for at in range(0, len(queries), size)]
-    tasks = [
-        (across, tiled, queries[x], own[x], ranges[x], same, found[x], squares[x]) for x in parts
-    ]
-    list(map_blocks(_nearest, tasks))
-    return np.append(order, np.int32(-1))[found], squares
+    squares = np.full(found.shape, np.inf, np.float32)
+
+    def search(part: slice) -> None:
+        rows = np.full((len(own[part]), tiles.shape[1]), np.nan, np.float32)
+        rows[:, : queries.shape[1]] = queries[part]
+        room = aligned((len(boxes[0]) + 1, LANES), np.float32)
+        _nearest(
+            tiles,
+            *boxes,
+            ids,
+            rows,
+            own[part],
+            ranges[part],
+            same,
+            room,
+            found[part],
+            squares[part],
+        )
+
+    size = max(1, TASK_WORK // max(1, tiles.size))
+    if k:
+        list(map_blocks(search, [(slice(at, at + size),) for at in range(0, len(queries), size)]))
+    return found, squares
+
+
+def _tiled(rows: np.ndarray, filler: float) -> np.ndarray:
+    """In the shape (tiles, columns up to a multiple of four, LANES)."""
+    count, width = -(-len(rows) // LANES), -(-rows.shape[1] // 4) * 4
+    padded, tiles = (
+        np.full((count * LANES, width), filler, np.float32),
+        aligned((count, width, LANES), np.float32),
+    )
+    padded[: len(rows)] = 0
+    padded[: len(rows), : rows.shape[1]] = rows
+    tiles[:] = padded.reshape(count, LANES, width).transpose(0, 2, 1)
+    return tiles
 
 
 def neighbours_among(places: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -106,73 +139,92 @@ def neighbours_among(places: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray
     return nearest(places, places, min(k, len(places) - 1), (own, own), same=False)
 
 
-@kernel
+@flat_kernel
 def _nearest(
-    across: np.ndarray,
-    theirs: np.ndarray,
+    tiles: np.ndarray,
+    lows: np.ndarray,
+    highs: np.ndarray,
+    ids: np.ndarray,
     queries: np.ndarray,
     own: np.ndarray,
     ranges: np.ndarray,
     same: bool,
+    room: np.ndarray,
     found: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    (_, columns, lanes), k = across.shape, found.shape[1]
-    gaps, least = np.empty(theirs.shape, np.float32), np.empty(lanes, np.float32)
-    values, known = np.zeros(columns, np.float32), np.zeros(columns, np.float32)
-    far, none = np.float32(np.inf), np.float32(0)
+    """From the tile with the nearest box outward through the k-d tree, passing over far boxes."""
+    last, gaps, far = found.shape[1] - 1, room[len(lows)], np.float32(np.inf)
     for row in range(len(queries)):
-        group, first, last = (
-            own[row],
-            ranges[row, 0] // lanes,
-            (ranges[row, 1] + lanes - 1) // lanes,
-        )
-        for c in range(queries.shape[1]):
-            known[c] = not np.isnan(queries[row, c])
-            values[c] = queries[row, c] if known[c] else none
-        for lane in range(lanes):
-            least[lane] = far
-        for tile in range(first, last):
-            sums, block = gaps[tile], across[tile]
-            for lane in range(lanes):
-                other = theirs[tile, lane]
-                sums[lane] = none if ((other == group) == same) & (other >= 0) else far
-            for c in range(0, columns, 4):  # Four at a time, to load and store the sums less.
-                v0, v1, v2, v3 = values[c], values[c + 1], values[c + 2], values[c + 3]
-                k0, k1, k2, k3 = known[c], known[c + 1], known[c + 2], known[c + 3]
-                for lane in range(lanes):
-                    g0, g1 = k0 * block[c, lane] - v0, k1 * block[c + 1, lane] - v1
-                    g2, g3 = k2 * block[c + 2, lane] - v2, k3 * block[c + 3, lane] - v3
-                    sums[lane] += (g0 * g0 + g1 * g1) + (g2 * g2 + g3 * g3)
-            for lane in range(lanes):
-                least[lane] = sums[lane] if sums[lane] < least[lane] else least[lane]
-        # The k-th least of the lanes' minima bounds the k-th distance, and rules most lanes out.
-        limit = far
-        for listing in (False, True):
-            for lane in range(lanes):
-                for tile in range(first, (last if listing else first + 1) * (least[lane] <= limit)):
-                    square, anchor = (
-                        gaps[tile, lane] if listing else least[lane],
-                        tile * lanes + lane,
-                    )
-                    at = k
-                    while (
-                        at
-                        and square <= limit
-                        and square < far
-                        and ((square, anchor) < (squares[row, at - 1], found[row, at - 1]))
-                    ):
-                        if at < k:
-                            squares[row, at], found[row, at] = (
-                                squares[row, at - 1],
-                                found[row, at - 1],
-                            )
-                        at -= 1
-                    if at < k:
-                        squares[row, at], found[row, at] = square, anchor
-                        limit = min(limit, squares[row, k - 1])
-            for at in range(0 if listing else k):
-                squares[row, at], found[row, at] = far, -1
+        first, stop = ranges[row, 0] // LANES, (ranges[row, 1] + LANES - 1) // LANES
+        for part in range(first // LANES, (stop + LANES - 1) // LANES):
+            _squares(lows, highs, part, queries, row, far, room[part])
+        home, least, reach = first, far, 1
+        for tile in range(first, stop):
+            if room[tile >> 6, tile & 63] < least:
+                home, least = tile, room[tile >> 6, tile & 63]
+        while reach <= first ^ (stop - 1):
+            reach *= 2
+        for step in range(reach):
+            tile = home ^ step
+            if tile < first or tile >= stop or room[tile >> 6, tile & 63] > squares[row, last]:
+                continue
+            lanes = _squares(tiles, None, tile, queries, row, squares[row, last], gaps)
+            while lanes:
+                lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+                square, anchor, at = gaps[lane], ids[0, tile * LANES + lane], last + 1
+                if anchor < 0 or (ids[1, tile * LANES + lane] == own[row]) != same:
+                    continue
+                while at and (square < squares[row, at - 1]) | (
+                    (square == squares[row, at - 1]) & (anchor < found[row, at - 1])
+                ):
+                    at -= 1
+                    if at < last:
+                        squares[row, at + 1], found[row, at + 1] = squares[row, at], found[row, at]
+                if at <= last:
+                    squares[row, at], found[row, at] = square, anchor
+
+
+@intrinsic
+def _squares(
+    _: Any, lows: Any, highs: Any, tile: Any, queries: Any, row: Any, limit: Any, out: Any
+) -> Any:
+    """The squared distances from a query to a tile of places or, with `highs`, of boxes; and a bit for
+    each within the limit. Both add in one order, so a box is never farther than what it holds."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        low, high, at, rows, query, most, target = opened(context, builder, signature, arguments)
+        lanes, values = ir.VectorType(ir.FloatType(), LANES), row_of(builder, rows, query)
+        total = cgutils.alloca_once_value(builder, lanes(None))
+
+        def square(column: Any) -> Any:
+            value, place = item(builder, values, column), builder.mul(column, I64(LANES))
+            wide, near = (
+                splat(builder, value, LANES),
+                load(builder, row_of(builder, low, at), place, lanes),
+            )
+            if isinstance(highs, types.Array):
+                top = load(builder, row_of(builder, high, at), place, lanes)
+                near = builder.select(builder.fcmp_ordered(">", wide, near), wide, near)
+                near = builder.select(builder.fcmp_ordered("<", near, top), near, top)
+            gap = builder.fsub(near, wide)
+            gap = builder.fmul(gap, gap)  # Not a number for a missing cell, which then counts 0.
+            return builder.select(builder.fcmp_ordered(">", gap, lanes(None)), gap, lanes(None))
+
+        with cgutils.for_range_slice(
+            builder, I64(0), builder.extract_value(low.shape, 1), I64(4)
+        ) as (first, _):
+            a, b, c, d = (square(builder.add(first, I64(x))) for x in range(4))
+            builder.store(
+                builder.fadd(
+                    builder.load(total), builder.fadd(builder.fadd(a, b), builder.fadd(c, d))
+                ),
+                total,
+            )
+        store(builder, found := builder.load(total), target.data, I64(0))
+        return builder.bitcast(builder.fcmp_ordered("<=", found, splat(builder, most, LANES)), I64)
+
+    return types.int64(lows, highs, types.int64, queries, types.int64, types.float32, out), emit
 
 
 def _single(values: np.ndarray) -> np.ndarray:

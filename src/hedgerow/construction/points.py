@@ -15,9 +15,11 @@ from hedgerow.columns.table import Table
 from hedgerow.construction.scaling import raw_values, scale, varying_columns
 from hedgerow.construction.tiles import TILE
 from hedgerow.core.distinct import first_equal, mix, row_hashes
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel
+from hedgerow.core.kd_order import spatial_order
 from hedgerow.core.vectors import aligned
 from hedgerow.errors import InputError, LimitError
+from hedgerow.parallel import map_blocks
 
 MAX_ONE_HOT_CELLS = 2**28
 COMMON_LEVELS = 32
@@ -114,8 +116,12 @@ def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> 
     del values
 
     column_order = np.lexsort((np.array(names.map(str), str), _column_hashes(scaled, categorical)))
-    for part in np.array_split(scaled, 1 + scaled.size // 2**16):  # In place, to spare a copy.
-        part[:] = part.take(column_order, axis=1)
+
+    def reorder(rows: np.ndarray) -> None:  # In place, to spare a copy.
+        for part in np.array_split(rows, 1 + rows.size // 2**16):
+            part[:] = part.take(column_order, axis=1)
+
+    list(map_blocks(reorder, [(part,) for part in _row_parts(scaled)]))
     offsets, words = np.arange(len(rows) + 1) * len(kept), scaled.view(np.uint64).ravel()
     hashes = row_hashes(offsets, words)
     first = first_equal(offsets, words, hashes)
@@ -136,52 +142,28 @@ def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> 
     )
 
 
-@kernel
 def _column_hashes(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
     """Colour refinement: rows and columns are hashed from each other, by sums, so in no order."""
-    words = values.view(np.uint64)
-    hashes = categorical.astype(np.uint64)
+    hashes, parts = categorical.astype(np.uint64), _row_parts(values.view(np.uint64))
+
+    def refined(words: np.ndarray) -> np.ndarray:
+        _refine(words, hashes, sums := np.zeros_like(hashes))
+        return sums
+
     for _ in range(3):
-        refined = np.zeros_like(hashes)
-        for row in range(len(words)):
-            total = np.uint64(0)
-            for c in range(len(hashes)):
-                total += mix(words[row, c] ^ hashes[c])
-            for c in range(len(hashes)):
-                refined[c] += mix(words[row, c] + total)
-        hashes = hashes + refined
+        hashes = sum(map_blocks(refined, [(part,) for part in parts]), hashes)
     return hashes
 
 
-def spatial_order(values: np.ndarray, rows: np.ndarray, leaf: int) -> np.ndarray:
-    """The rows in the order of a k-d tree's leaves, so that each run of `leaf` has a small box."""
-    rows = rows.copy()
-    pending = [(0, len(rows))]
-    while pending:
-        start, stop = pending.pop()
-        if stop - start > leaf:
-            # A power of two on the left, so that blocks of leaves are subtrees too.
-            left = leaf << (((stop - start - 1) // leaf).bit_length() - 1)
-            keys = _widest_column(values, rows[start:stop])
-            pivot = np.partition(keys, left)[left]
-            sides = (keys > pivot).view(np.int8) - (keys < pivot)
-            rows[start:stop] = rows[start:stop][sides.argsort(kind="stable")]
-            pending += [(start, start + left), (start + left, stop)]
-    return rows
+def _row_parts(values: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(values, 1 + values.size // 2**21)
 
 
-@kernel
-def _widest_column(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    spread = np.zeros(values.shape[1])
-    for at in range(1, min(len(rows), 48)):
-        for c in range(len(spread)):
-            gap = abs(values[rows[at], c] - values[rows[at - 1], c])
-            spread[c] += 0.0 if np.isnan(gap) else min(gap, 1.0)
-    widest = 0
-    for c in range(len(spread)):
-        widest = c if spread[c] > spread[widest] else widest
-    keys = np.empty(len(rows))
-    for at in range(len(rows)):
-        value = values[rows[at], widest]
-        keys[at] = np.inf if np.isnan(value) else value
-    return keys
+@flat_kernel
+def _refine(words: np.ndarray, hashes: np.ndarray, sums: np.ndarray) -> None:
+    for row in range(len(words)):
+        total = np.uint64(0)
+        for c in range(len(hashes)):
+            total += mix(words[row, c] ^ hashes[c])
+        for c in range(len(hashes)):
+            sums[c] += mix(words[row, c] + total)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 import pandas as pd
 
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel
 from hedgerow.core.sorting import argsort_rows
 from hedgerow.parallel import map_blocks
 
@@ -38,46 +38,35 @@ def scale(
     scaled = np.empty((len(values), len(columns)))
 
     def scale_some(part: slice) -> None:
-        block = np.ascontiguousarray(values.T[columns[part]])
+        block = np.ascontiguousarray(values.T[columns[part]], np.float64)
         numeric = ~categorical[part]
         if scaling == "rank":
             _rank(block, argsort_rows(block), numeric)
-        _store(block, numeric & (scaling != "none"), scaled, part.start)
+        # Halves, so that the span of the largest floats does not overflow.
+        low, high = np.fmin.reduce(block, axis=1) / 2, np.fmax.reduce(block, axis=1) / 2
+        stretch = numeric & (scaling != "none")
+        block /= 2
+        block -= np.where(stretch, low, 0)[:, None]
+        block /= np.where(stretch & (high > low), high - low, 0.5)[:, None]
+        block[np.isnan(block)] = np.nan  # One bit pattern for missing, and below for zero.
+        np.add(block.T, 0.0, out=scaled[:, part])
 
-    width = max(4, CELLS_PER_TASK // len(values))
+    width = max(8, CELLS_PER_TASK // len(values))
     tasks = [(slice(start, start + width),) for start in range(0, len(columns), width)]
     list(map_blocks(scale_some, tasks, step="Scaling columns"))
     return scaled
 
 
-@kernel
+@flat_kernel
 def _rank(block: np.ndarray, order: np.ndarray, numeric: np.ndarray) -> None:
     """Replace each value by twice its average rank."""
     rows = block.shape[1]
     for c in range(len(block)):
         start = 0
-        while numeric[c] and start < rows and not np.isnan(block[c, order[c, start]]):
+        while numeric[c] and start < rows and block[c, order[c, start]] <= np.inf:
             stop = start + 1
             while stop < rows and block[c, order[c, stop]] == block[c, order[c, start]]:
                 stop += 1
             for at in range(start, stop):
                 block[c, order[c, at]] = start + stop
             start = stop
-
-
-@kernel
-def _store(block: np.ndarray, stretch: np.ndarray, scaled: np.ndarray, first: int) -> None:
-    """Min-max the columns to stretch, with one bit pattern for zero and one for missing."""
-    low, span = np.zeros(len(block)), np.full(len(block), 0.5)
-    for c in range(len(block)):
-        if stretch[c]:
-            least, most = np.inf, -np.inf
-            for value in block[c]:
-                least = value if value < least else least
-                most = value if value > most else most
-            # Halves, so that the span of the largest floats does not overflow.
-            low[c], span[c] = least / 2, (most / 2 - least / 2 if most > least else 0.5)
-    for row in range(block.shape[1]):
-        for c in range(len(block)):
-            value = (block[c, row] / 2 - low[c]) / span[c] + 0.0
-            scaled[row, first + c] = np.nan if np.isnan(value) else value

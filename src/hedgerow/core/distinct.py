@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel, inner_kernel
 
 
-@kernel
+@inner_kernel
 def mix(word: np.uint64) -> np.uint64:
     """SplitMix64's output function: every input bit moves about half of the output bits."""
     word = word + np.uint64(0x9E3779B97F4A7C15)
@@ -18,28 +18,38 @@ def first_equal(
     offsets: np.ndarray, words: np.ndarray, hashes: np.ndarray | None = None
 ) -> np.ndarray:
     """For each row `words[offsets[r]:offsets[r + 1]]`, the first row that equals it."""
-    if hashes is None:
-        hashes = row_hashes(offsets, words)
-    return _first_equal(offsets, words, hashes, np.argsort(hashes, kind="stable"))
+    offsets, words = _plain(offsets, words)
+    hashes = row_hashes(offsets, words) if hashes is None else hashes
+    first = np.arange(len(hashes))
+    _first_equal(offsets, words, hashes, np.argsort(hashes, kind="stable"), first)
+    return first
 
 
-@kernel
 def row_hashes(offsets: np.ndarray, words: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each row."""
-    hashes = np.zeros(len(offsets) - 1, np.uint64)
-    for row in range(len(hashes)):
-        state = np.uint64(0)
-        for at in range(offsets[row], offsets[row + 1]):
-            state = mix(state ^ np.uint64(words[at]))
-        hashes[row] = state
+    _hash(*_plain(offsets, words), hashes := np.empty(len(offsets) - 1, np.uint64))
     return hashes
 
 
-@kernel
+def _plain(offsets: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One type for every caller, since each other would be compiled anew."""
+    words = words.view(np.uint64) if words.dtype == np.int64 else words
+    return np.require(offsets, np.int64, "CW"), np.require(words, np.uint64, "CW")
+
+
+@flat_kernel
+def _hash(offsets: np.ndarray, words: np.ndarray, hashes: np.ndarray) -> None:
+    for row in range(len(hashes)):
+        state = np.uint64(0)
+        for at in range(offsets[row], offsets[row + 1]):
+            state = mix(state ^ words[at])
+        hashes[row] = state
+
+
+@flat_kernel
 def _first_equal(
-    offsets: np.ndarray, words: np.ndarray, hashes: np.ndarray, order: np.ndarray
-) -> np.ndarray:
-    first = np.arange(len(order))
+    offsets: np.ndarray, words: np.ndarray, hashes: np.ndarray, order: np.ndarray, first: np.ndarray
+) -> None:
     run = 0
     for at in range(len(order)):
         row = order[at]
@@ -54,4 +64,3 @@ def _first_equal(
             if equal:
                 first[row] = other
                 break
-    return first

@@ -9,7 +9,7 @@ from itertools import starmap
 import numpy as np
 from scipy import sparse
 
-from hedgerow.core.jit import inner_kernel, kernel
+from hedgerow.core.jit import flat_kernel, inner_kernel
 from hedgerow.parallel import map_blocks, serial_libraries
 
 ROWS_PER_TASK = 8192
@@ -37,68 +37,92 @@ def kmeans(
     return labels if complete else lloyd(rows, centres, weights, rounds=20)[0]
 
 
-@kernel
 def _restart(
     across: np.ndarray, weights: np.ndarray, draws: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """One whole run on a few rows, given as (columns, rows) so that the loops vectorise."""
     (columns, rows), count = across.shape, len(draws)
-    centres, gaps, trial = np.zeros((count, columns)), np.empty(rows), np.empty(rows)
+    centres, labels = np.zeros((count + 1, columns)), np.zeros(rows, np.int64)
+    room = np.full(rows, np.inf), np.empty(rows), np.empty(rows), np.empty((count, columns + 1))
+    inertia = _run(across, weights, draws, centres, labels, *room)
+    return labels, centres[:count], inertia
+
+
+@flat_kernel
+def _run(
+    across: np.ndarray,
+    weights: np.ndarray,
+    draws: np.ndarray,
+    centres: np.ndarray,
+    labels: np.ndarray,
+    gaps: np.ndarray,
+    trial: np.ndarray,
+    odds: np.ndarray,
+    sums: np.ndarray,
+) -> float:
+    (columns, rows), count = across.shape, len(draws)
     # Greedy k-means++: of a few rows drawn by squared distance, take the one that helps most.
-    odds, start = np.empty(rows), np.empty(columns)
     for centre in range(count):
-        total = 0.0
+        total, least = 0.0, np.inf
         for row in range(rows):
-            total += weights[row] * (gaps[row] if centre else 1.0)
-            odds[row] = total
-        least = np.inf
-        for draw in draws[centre, : draws.shape[1] if centre else 1]:
-            chosen = 0
-            while odds[chosen] < draw * total:
+            odds[row] = total = total + weights[row] * (gaps[row] if centre else 1.0)
+        for draw in range(draws.shape[1] if centre else 1):
+            chosen, left = 0, 0.0
+            while odds[chosen] < draws[centre, draw] * total:
                 chosen += 1
             for c in range(columns):
-                start[c] = across[c, chosen]
-            _squares_to(across, start, trial)
-            left = 0.0
+                centres[count, c] = across[c, chosen]
+            _squares_to(across, centres[count], trial)
             for row in range(rows):
-                left += weights[row] * (min(gaps[row], trial[row]) if centre else trial[row])
-            if left < least:
-                least = left
-                for c in range(columns):
-                    centres[centre, c] = start[c]
-        _squares_to(across, centres[centre], trial)
-        for row in range(rows):
-            gaps[row] = min(gaps[row], trial[row]) if centre else trial[row]
-    labels, inertia = np.zeros(rows, np.int64), np.inf
-    for _ in range(100):
+                left += weights[row] * (gaps[row] if gaps[row] < trial[row] else trial[row])
+            for c in range(columns if left < least else 0):
+                least, centres[centre, c] = left, centres[count, c]
+        _take(across, centres, centre, trial, gaps, labels)
+    inertia = np.inf
+    for again in range(100):
         for centre in range(count):
-            _squares_to(across, centres[centre], trial)
-            for row in range(rows):
-                closer = centre == 0 or trial[row] < gaps[row]
-                labels[row] = centre if closer else labels[row]
-                gaps[row] = trial[row] if closer else gaps[row]
-        sums, masses, before, inertia = np.zeros((count, columns)), np.zeros(count), inertia, 0.0
+            if again:
+                _take(across, centres, centre, trial, gaps, labels)
+            for c in range(columns + 1):
+                sums[centre, c] = 0
+        before, inertia = inertia, 0.0
         for row in range(rows):
             inertia += weights[row] * gaps[row]
-            masses[labels[row]] += weights[row]
+            sums[labels[row], columns] += weights[row]
             for c in range(columns):
                 sums[labels[row], c] += weights[row] * across[c, row]
         for centre in range(count):
-            for c in range(columns if masses[centre] else 0):
-                centres[centre, c] = sums[centre, c] / masses[centre]
+            for c in range(columns if sums[centre, columns] else 0):
+                centres[centre, c] = sums[centre, c] / sums[centre, columns]
         if inertia >= before * (1 - 1e-5):
             break
-    return labels, centres, inertia
+    return inertia
+
+
+@inner_kernel
+def _take(
+    across: np.ndarray,
+    centres: np.ndarray,
+    centre: int,
+    trial: np.ndarray,
+    gaps: np.ndarray,
+    labels: np.ndarray,
+) -> None:
+    """Give a centre the rows that are nearer to it than to the centres before it."""
+    _squares_to(across, centres[centre], trial)
+    for row in range(len(gaps)):
+        closer = (centre == 0) | (trial[row] < gaps[row])
+        labels[row] = centre if closer else labels[row]
+        gaps[row] = trial[row] if closer else gaps[row]
 
 
 @inner_kernel
 def _squares_to(across: np.ndarray, centre: np.ndarray, squares: np.ndarray) -> None:
-    for row in range(len(squares)):
-        squares[row] = 0.0
     for c in range(len(centre)):
         value = centre[c]
         for row in range(len(squares)):
-            squares[row] += (across[c, row] - value) ** 2
+            gap = across[c, row] - value
+            squares[row] = (squares[row] if c else 0.0) + gap * gap
 
 
 def lloyd(

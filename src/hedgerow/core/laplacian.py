@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator
 
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel
 from hedgerow.parallel import map_blocks, thread_count
 
 WORK_PER_THREAD = 2**21
@@ -104,10 +104,15 @@ def _multiply(
     cuts = [0, *np.searchsorted(matrix.indptr, np.arange(1, parts) * (matrix.nnz // parts))]
     arrays = (matrix.indptr, matrix.indices, matrix.data, vectors, extra, out, factors)
     spans = zip(cuts, [*cuts[1:], len(out)], strict=True)
-    list(map_blocks(_multiply_rows, [(*arrays, start, stop) for start, stop in spans]))
+    list(
+        map_blocks(
+            _multiply_rows,
+            [(*arrays, start, stop, np.empty(out.shape[1] + 8)) for start, stop in spans],
+        )
+    )
 
 
-@kernel
+@flat_kernel
 def _multiply_rows(
     offsets: np.ndarray,
     indices: np.ndarray,
@@ -118,16 +123,17 @@ def _multiply_rows(
     factors: tuple[float, float, float],
     start: int,
     stop: int,
+    total: np.ndarray,
 ) -> None:
-    width = vectors.shape[1]
-    total = np.empty(width)
+    width, plain = vectors.shape[1], (factors[0] == 1) & (factors[1] == 0) & (factors[2] == 0)
     for row in range(start, stop):
-        total[:] = 0.0
+        for j in range(width):
+            total[j] = 0.0
         for at in range(offsets[row], offsets[row + 1]):
             other, entry = np.uint64(indices[at]), entries[at]
             for j in range(width):
                 total[j] += entry * vectors[other, j]
-        if factors == (1.0, 0.0, 0.0):
+        if plain:
             for j in range(width):
                 out[row, j] = total[j]
         else:

@@ -1,5 +1,9 @@
 """The built-in inputs, by name."""
 
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 
 from hedgerow.core.congruence import CongruenceHypergraph
@@ -8,6 +12,10 @@ from hedgerow.datasets.shop import customers, orders
 from hedgerow.errors import InputError
 
 EXAMPLES = ("breast-cancer", "customers", "orders", "congruence-1", "congruence-2")
+_MEASURES = (
+    *("radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity"),
+    *("concave points", "symmetry", "fractal dimension"),
+)
 
 
 def example(name: str, size: int | None = None) -> pd.DataFrame | CongruenceHypergraph:
@@ -25,7 +33,12 @@ def example(name: str, size: int | None = None) -> pd.DataFrame | CongruenceHype
 
 
 def _breast_cancer() -> pd.DataFrame:
-    from sklearn.datasets import load_breast_cancer
-
-    data = load_breast_cancer(as_frame=True)
-    return data.data.assign(diagnosis=data.target_names[data.target.to_numpy()].tolist())
+    """From scikit-learn's own file, since importing it would take as long as the analysis."""
+    spec = find_spec("sklearn")
+    assert spec is not None and spec.origin is not None
+    cells = np.loadtxt(
+        Path(spec.origin).parent / "datasets/data/breast_cancer.csv", delimiter=",", skiprows=1
+    )
+    names = [form.format(x) for form in ("mean {}", "{} error", "worst {}") for x in _MEASURES]
+    diagnosis = np.where(cells[:, -1], "benign", "malignant").tolist()
+    return pd.DataFrame(cells[:, :-1], columns=names).assign(diagnosis=diagnosis)

@@ -15,13 +15,14 @@ import numpy as np
 from scipy import sparse
 
 from hedgerow.core.hypergraph import Hypergraph
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel, kernel
 from hedgerow.errors import LimitError
 from hedgerow.metric.rows import Rows, distinct, offsets_of, stack
 from hedgerow.parallel import map_blocks, share
 
 LARGE_EDGE = 32
 BLOCK_WORK = 10_000_000
+CACHED_MEMBERS = 200_000
 MAX_ENTRIES = 200_000_000
 
 
@@ -47,7 +48,10 @@ def count_contained(
     blocks = np.cumsum(work) // BLOCK_WORK
     cuts = [0, *(np.flatnonzero(np.diff(blocks)) + 1).tolist(), len(work)]
     arrays = share(list(layout))
-    tasks = [(start, stop, width, *arrays) for start, stop in pairwise(cuts)]
+    tasks = [
+        (start, stop, width, int(work[start:stop].sum()) // 10, *arrays)
+        for start, stop in pairwise(cuts)
+    ]
     found, kinds, count, entries = [], [], 0, 0
     for rows, kind in map_blocks(_count_block, tasks, step="Counting profiles", remote=True):
         found.append(rows)
@@ -75,43 +79,34 @@ def _arrange(graph: Hypergraph, edge_columns: np.ndarray, width: int) -> tuple[L
     arrays = np.ones(len(members), bool), members, offsets.astype(np.int32)
     by_node = sparse.csr_array(arrays, (len(sizes), len(degrees)))[edge_order].tocsc()
     node_edges = edge_order.astype(np.int32)[by_node.indices]
-    queue_offsets, queues, loads = _queues(offsets, members, degrees.astype(np.int32))
-    place = _breadth_first(offsets, members, node_offsets, node_edges)
+    queue_offsets, queues, loads = _queues(offsets, members, degrees)
+    incidences, place = (offsets, members, node_offsets, node_edges), np.arange(len(degrees))
+    if len(members) > CACHED_MEMBERS:
+        place = _breadth_first(*incidences)
     # A radix sort, least digit first, whose digits are "in this large hyperedge or not".
-    _move_to_front(offsets, members, large[::-1].copy(), place)
+    for edge, front in zip(large[::-1], -np.cumsum(sizes[large[::-1]]), strict=True):
+        nodes = members[offsets[edge] : offsets[edge + 1]]
+        place[nodes[np.argsort(place[nodes])]] = front + np.arange(len(nodes))
     visits = np.argsort(place)
-    shared, work = _plan(offsets, node_offsets, node_edges, visits, loads, width, LARGE_EDGE)
-    incidences = offsets, members, node_offsets, node_edges
+    shared, work = _plan(node_offsets, node_edges, visits, sizes, loads, width)
     return Layout(*incidences, edge_columns, queue_offsets, queues, visits, shared), work
 
 
-@kernel
 def _queues(
     offsets: np.ndarray, members: np.ndarray, degrees: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, ...]:
     """The hyperedges by waiting place, and the tests that marking each one brings."""
-    filled = np.flatnonzero(np.diff(offsets))
-    rarest, lengths = np.empty((len(offsets), 2), np.int32), np.zeros(len(degrees) + 1, np.int32)
-    for edge in filled:
-        first = second = members[offsets[edge]]
-        for at in range(offsets[edge] + 1, offsets[edge + 1]):
-            node = members[at]
-            if degrees[node] < degrees[first]:
-                first, second = node, first
-            elif second == first or degrees[node] < degrees[second]:
-                second = node
-        rarest[edge, 0], rarest[edge, 1] = first, second
-        lengths[first + 1] += 1
-    queue_offsets = np.cumsum(lengths).astype(np.int32)
-    queues, free = np.empty((len(filled), 2), np.int32), queue_offsets.copy()
-    loads = np.zeros(len(offsets) - 1, np.int64)
-    for edge in filled:
-        slot = free[rarest[edge, 0]]
-        queues[slot, 0], queues[slot, 1] = edge, rarest[edge, 1]
-        free[rarest[edge, 0]] += 1
-        for at in range(offsets[edge], offsets[edge + 1]):
-            loads[edge] += 1 + 4 * lengths[members[at] + 1]
-    return queue_offsets, queues, loads
+    filled, loads = np.flatnonzero(np.diff(offsets)), np.zeros(len(offsets) - 1, np.int64)
+    starts, keys = offsets[filled], (degrees << 32 | np.arange(len(degrees)))[members]
+    first = np.minimum.reduceat(keys, starts)
+    keys[keys == np.repeat(first, np.diff(offsets)[filled])] |= 1 << 62
+    first, second = (x & (2**32 - 1) for x in (first, np.minimum.reduceat(keys, starts)))
+    by_place = sparse.csr_array((second, (first, filled)), (len(degrees), len(loads)))
+    loads[filled] = np.add.reduceat(
+        (1 + 4 * np.diff(by_place.indptr).astype(np.int64))[members], starts
+    )
+    queues = np.column_stack([by_place.indices, by_place.data]).astype(np.int32)
+    return by_place.indptr.astype(np.int32), queues, loads
 
 
 @kernel
@@ -141,85 +136,95 @@ def _breadth_first(
     return place
 
 
-@kernel
-def _move_to_front(
-    offsets: np.ndarray, members: np.ndarray, edges: np.ndarray, place: np.ndarray
-) -> None:
-    front = 0
-    for edge in edges:
-        nodes = members[offsets[edge] : offsets[edge + 1]]
-        front -= len(nodes)
-        for rank, at in enumerate(np.argsort(place[nodes], kind="mergesort")):
-            place[nodes[at]] = front + rank
-
-
-@kernel
 def _plan(
-    offsets: np.ndarray,
     node_offsets: np.ndarray,
     node_edges: np.ndarray,
     visits: np.ndarray,
+    sizes: np.ndarray,
     loads: np.ndarray,
     width: int,
-    large: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """What each visit shares with the one before, and an estimate of its work."""
-    shared, work = np.zeros(len(visits) + 1, np.int32), np.empty(len(visits), np.int64)
-    before = node_edges[:0]
-    for visit, node in enumerate(visits):
-        edges = node_edges[node_offsets[node] : node_offsets[node + 1]]
-        same, kept, marks, tests = 0, 0, 0, 0
-        while same < min(len(edges), len(before)) and edges[same] == before[same]:
-            if offsets[edges[same] + 1] - offsets[edges[same]] < large:
-                break
-            kept += loads[edges[same]]
-            same += 1
-        for edge in edges[same:]:
-            marks += offsets[edge + 1] - offsets[edge]
-            tests += loads[edge]
-        shared[visit], before = same, edges
-        work[visit] = 50 + marks + min(tests, offsets[-1]) + 10 * min(width, kept + tests)
-    return shared, work
+    starts, stops, shared = (
+        node_offsets[visits],
+        node_offsets[visits + 1],
+        np.zeros(len(visits) + 1, np.int32),
+    )
+    going = np.arange(1, len(visits))
+    while len(going):
+        own, before = starts[going] + shared[going], starts[going - 1] + shared[going]
+        inside = (own < stops[going]) & (before < stops[going - 1])
+        edges = node_edges[own[inside]]
+        going = going[inside][(edges == node_edges[before[inside]]) & (sizes[edges] >= LARGE_EDGE)]
+        shared[going] += 1
+    marks, tests = (np.append(0, np.cumsum(x[node_edges])) for x in (sizes, loads))
+    fresh = starts + shared[:-1]
+    work = (
+        50 + marks[stops] - marks[fresh] + np.minimum(tests[stops] - tests[fresh], len(node_edges))
+    )
+    return shared, work + 10 * np.minimum(tests[stops] - tests[starts], width)
 
 
-def _count_block(start: int, stop: int, width: int, *arrays: np.ndarray) -> tuple[Rows, np.ndarray]:
+def _count_block(
+    start: int, stop: int, width: int, most: int, *arrays: np.ndarray
+) -> tuple[Rows, np.ndarray]:
+    """The profiles of some visits, which hold at `most` so many counts."""
     # A cluster may deliver any of the arrays read-only; each such mix would be compiled anew.
     # Unsigned, so that numba need not check each index for a sign.
     views = (array.view(np.uint32) if array.dtype == np.int32 else array for array in arrays)
     layout = Layout(*(np.broadcast_to(view, view.shape) for view in views))
-    nodes = len(layout.visits)
-    # NumPy's zeros, unlike numba's, cost nothing for the pages that a block never touches.
-    marked, waiting = np.zeros(nodes, np.bool_), np.zeros(nodes, np.int64)
-    offsets, columns, values = _count(
-        layout, start, stop, np.zeros(width, np.int64), marked, waiting
+    nodes, edges = len(layout.visits), len(layout.offsets)
+    # These cost nothing for the pages that a block never touches.
+    state = np.zeros(width, np.int64), np.zeros(nodes, bool), np.zeros(nodes, np.int64)
+    stacks = [np.empty(size + 1, np.uint32) for size in (nodes, edges, width, edges)]
+    stacks += [
+        np.empty((size + 2, 3), np.int64) for size in (len(layout.members), layout.shared.max())
+    ]
+    offsets, columns, values = (
+        np.zeros(stop - start + 1, np.int64),
+        np.empty(most, np.int32),
+        np.empty(most, np.int64),
     )
-    return distinct(sparse.csr_array((values, columns, offsets), shape=(stop - start, width)))
+    _count(*layout, start, stop, *state, *stacks, offsets, columns, values)
+    found = values[: offsets[-1]], columns[: offsets[-1]], offsets
+    return distinct(sparse.csr_array(found, shape=(stop - start, width)))
 
 
-@kernel
+@flat_kernel
 def _count(
-    layout: Layout,
+    offsets: np.ndarray,
+    members: np.ndarray,
+    node_offsets: np.ndarray,
+    node_edges: np.ndarray,
+    edge_columns: np.ndarray,
+    queue_offsets: np.ndarray,
+    queues: np.ndarray,
+    visits: np.ndarray,
+    shared: np.ndarray,
     start: int,
     stop: int,
     counts: np.ndarray,
     marked: np.ndarray,
     waiting: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    offsets, members, node_offsets, node_edges = layout[:4]
-    edge_columns, queue_offsets, queues, visits, shared = layout[4:]
-    # Stacks: marked nodes, columns of the hyperedges inside, nonzero columns, and moved
-    # hyperedges as (hyperedge, next in the same list, node). Move 0 ends every list.
-    nodes, inside = np.empty(len(marked) + 1, np.uint32), np.empty(len(offsets), np.uint32)
-    present, moves = np.empty(len(counts), np.int32), np.empty((len(members) + 1, 3), np.int64)
-    tests = np.empty(len(offsets), np.uint32)
-    n_nodes, n_inside, n_present, n_moves = 0, 0, 0, 1
-    levels = [(0, 0, 1)]  # The stack heights after so many shared hyperedges.
-    row_offsets = np.zeros(stop - start + 1, np.int64)
-    columns, values, filled = np.empty(1024, np.int32), np.empty(1024, np.int64), 0
+    nodes: np.ndarray,
+    inside: np.ndarray,
+    present: np.ndarray,
+    tests: np.ndarray,
+    moves: np.ndarray,
+    levels: np.ndarray,
+    row_offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """The stacks hold marked nodes, columns of the hyperedges inside, nonzero columns, and moved
+    hyperedges as (hyperedge, next in the same list, node). Move 0 ends every list. `levels` has their
+    heights after so many shared hyperedges."""
+    n_nodes, n_inside, n_present, n_moves, level, filled = 0, 0, 0, 1, 0, 0
+    levels[0, 0], levels[0, 1], levels[0, 2] = 0, 0, 1
     for visit in range(start, stop):
         edges = node_edges[node_offsets[visits[visit]] : node_offsets[visits[visit] + 1]]
         keep = shared[visit + 1] if visit + 1 < stop else 0
-        done = len(levels) - 1
+        done = level
         while done < len(edges):
             lasting = done < keep
             until, fresh = done + 1 if lasting else len(edges), n_nodes
@@ -255,24 +260,21 @@ def _count(
                     moves[n_moves, 2], waiting[members[at]] = members[at], n_moves
                     n_moves += 1
             if lasting:
-                levels.append((n_nodes, n_inside, n_moves))
+                level += 1
+                levels[level, 0], levels[level, 1], levels[level, 2] = n_nodes, n_inside, n_moves
             done = until
 
-        while filled + n_present > len(columns):
-            columns, values = np.concatenate((columns, columns)), np.concatenate((values, values))
         for column in present[:n_present]:
             columns[filled], values[filled] = column, counts[column]
             filled += 1
         row_offsets[visit - start + 1] = filled
 
-        while len(levels) > keep + 1:
-            levels.pop()
-        for node in nodes[levels[-1][0] : n_nodes]:
+        level = keep if keep < level else level
+        for node in nodes[levels[level, 0] : n_nodes]:
             marked[node] = False
-        for column in inside[levels[-1][1] : n_inside]:
+        for column in inside[levels[level, 1] : n_inside]:
             counts[column] -= 1
             n_present -= counts[column] == 0
-        for move in range(n_moves - 1, levels[-1][2] - 1, -1):
+        for move in range(n_moves - 1, levels[level, 2] - 1, -1):
             waiting[moves[move, 2]] = moves[move, 1]
-        n_nodes, n_inside, n_moves = levels[-1]
-    return row_offsets, columns[:filled], values[:filled]
+        n_nodes, n_inside, n_moves = levels[level, 0], levels[level, 1], levels[level, 2]

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel, kernel
 from hedgerow.metric.rows import Rows
 from hedgerow.parallel import map_blocks
 
@@ -30,16 +30,16 @@ def distance_matrix(left: Rows, right: Rows, width: int) -> np.ndarray:
             own = slice(left.offsets[row], left.offsets[row + 1])
             matrix[row] -= 2 * np.minimum(dense[left.columns[own]], left.values[own, None]).sum(0)
     else:
-        tasks = [(left, right, *block, width, matrix) for block in _blocks(len(matrix), right)]
+        blocks = _blocks(len(matrix), right)
+        tasks = [(left, right, *block, np.zeros(width, np.int64), matrix) for block in blocks]
         list(map_blocks(_subtract_overlaps, tasks))
     return matrix
 
 
-@kernel
+@flat_kernel
 def _subtract_overlaps(
-    left: Rows, right: Rows, start: int, stop: int, width: int, matrix: np.ndarray
+    left: Rows, right: Rows, start: int, stop: int, dense: np.ndarray, matrix: np.ndarray
 ) -> None:
-    dense = np.zeros(width, np.int64)
     for row in range(start, stop):
         for at in range(left.offsets[row], left.offsets[row + 1]):
             dense[left.columns[at]] = left.values[at]
@@ -159,7 +159,7 @@ def spanning_tree(rows: Rows, width: int) -> list[tuple[int, int, int]]:
     return sorted(edges)
 
 
-@kernel
+@flat_kernel
 def _nearest_outside(
     rows: Rows,
     totals: np.ndarray,

@@ -9,7 +9,7 @@ from hedgerow.construction.encoding import Encoder
 from hedgerow.construction.places import nearest
 from hedgerow.construction.views import View
 from hedgerow.core.distinct import row_hashes
-from hedgerow.core.jit import kernel
+from hedgerow.core.jit import flat_kernel
 from hedgerow.core.once import once
 
 VOTERS = 10
@@ -141,7 +141,8 @@ class Anchors:
     def _compared(self, cells: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         squares, blame = np.zeros(len(cells)), np.full((len(cells), BLAMED), -1, np.int32)
         unseen, spans = max(1.0, 3 * self.usual), self._prepared[1]
-        _compare(cells, spans, near, self.encoder.categorical, unseen, squares, blame)
+        room = np.empty((2, cells.shape[1]), np.float32), np.empty(cells.shape[1])
+        _compare(cells, spans, near, self.encoder.categorical, unseen, squares, blame, *room)
         return squares, blame
 
     def _places(self, tamed: np.ndarray) -> np.ndarray:
@@ -178,7 +179,7 @@ def _hashes(raw: np.ndarray) -> np.ndarray:
     return row_hashes(np.arange(len(raw) + 1) * raw.shape[1], raw.view(np.uint64).ravel())
 
 
-@kernel
+@flat_kernel
 def _compare(
     rows: np.ndarray,
     anchors: np.ndarray,
@@ -187,11 +188,12 @@ def _compare(
     unseen: float,
     squares: np.ndarray,
     blame: np.ndarray,
+    sums: np.ndarray,
+    parts: np.ndarray,
 ) -> None:
     """Sum each row's squared distances from its neighbours' mean, and note the largest."""
     width = rows.shape[1]
-    totals, known = np.empty(width, np.float32), np.empty(width, np.float32)
-    parts = np.empty(width)
+    totals, known = sums[0], sums[1]
     for row in range(len(rows)):
         for c in range(width):
             totals[c] = known[c] = 0
@@ -204,8 +206,9 @@ def _compare(
                 totals[c] += gap if there else np.float32(0)
                 known[c] += np.float32(there)
         for c in range(width):
-            gap = np.float64(totals[c]) / max(known[c], 1)
-            parts[c] = (unseen if categorical[c] and rows[row, c] < 0 else gap) ** 2
+            gap = np.float64(totals[c]) / (known[c] if known[c] else 1)
+            gap = unseen if categorical[c] and rows[row, c] < 0 else gap
+            parts[c] = gap * gap
             squares[row] += parts[c]
         least = 0.0
         for place in range(blame.shape[1]):

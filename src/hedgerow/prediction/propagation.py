@@ -1,8 +1,10 @@
 """Label propagation on a hypergraph (Zhou, Huang and Schoelkopf, 2006)."""
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from hedgerow.core.jit import flat_kernel
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.parallel import map_blocks
 from hedgerow.prediction.known import Known
@@ -10,6 +12,10 @@ from hedgerow.prediction.known import Known
 ALPHA = 0.5
 STEPS = 10  # The series' remainder is then below ALPHA ** STEPS.
 LABELS_PER_TASK = 16
+MANY_LABELS, KEPT = (
+    100,
+    12,
+)  # With more labels, each node and hyperedge passes on only its strongest.
 
 
 def nearest_labelled(laplacian: Laplacian, known: Known) -> tuple[np.ndarray, np.ndarray]:
@@ -32,25 +38,76 @@ def propagate(laplacian: Laplacian, known: Known, sites: np.ndarray) -> np.ndarr
     seeds = known.tally(count + 1).tocsc()
     seeds.data /= np.bincount(known.sites)[seeds.indices]  # Copies of a row share one vote.
 
-    def fields(places: np.ndarray) -> np.ndarray:
-        scores = np.zeros((len(places), known.n_labels))
-
-        def spread(labels: slice) -> None:
-            field = start = seeds[:count, labels].toarray(order="C")
-            for _ in range(STEPS):
-                field = laplacian.recur(field, start.copy(), ALPHA, 0.0, 1.0)
-            # Unscaled, a common or well-placed label floods the rest; scaled to equal mass, a rare
-            # one gets too many nodes. The root of the prior lies between.
-            mass = (field - start).sum(axis=0)
-            scores[:, labels] = field[places] * np.sqrt(prior[labels]) / np.where(mass > 0, mass, 1)
-
-        blocks = range(0, known.n_labels, LABELS_PER_TASK)
-        list(map_blocks(spread, [(slice(at, at + LABELS_PER_TASK),) for at in blocks]))
-        return scores
-
+    fields = _leading_fields if known.n_labels > MANY_LABELS else _fields
     # A site that the steps do not reach takes after the nearest labelled one, if any.
     nearest, steps = (x[sites] for x in nearest_labelled(laplacian, known))
-    scores = fields(np.where(steps <= STEPS, sites, nearest))
+    scores = fields(
+        laplacian, seeds[:count], np.sqrt(prior), np.where(steps <= STEPS, sites, nearest)
+    )
     scores[(nearest < 0) | ~scores.any(axis=1)] = prior
     scores /= scores.sum(axis=1, keepdims=True)
     return scores
+
+
+def _scales(laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray) -> np.ndarray:
+    """Unscaled, a common or well-placed label floods the rest; scaled to equal mass, a rare one gets
+    too many nodes. The root of the prior lies between."""
+    reach = ones = np.ones((seeds.shape[0], 1))
+    for _ in range(STEPS):
+        reach = laplacian.recur(reach, ones.copy(), ALPHA, 0.0, 1.0)
+    mass = (reach - 1)[:, 0] @ seeds
+    return roots / np.where(mass > 0, mass, 1)
+
+
+def _fields(
+    laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray, places: np.ndarray
+) -> np.ndarray:
+    scores = np.zeros((len(places), len(roots)))
+
+    def spread(labels: slice) -> None:
+        field = start = seeds[:, labels].toarray(order="C")
+        for _ in range(STEPS):
+            field = laplacian.recur(field, start.copy(), ALPHA, 0.0, 1.0)
+        scores[:, labels] = field[places]
+
+    blocks = range(0, len(roots), LABELS_PER_TASK)
+    list(map_blocks(spread, [(slice(at, at + LABELS_PER_TASK),) for at in blocks]))
+    scores *= _scales(laplacian, seeds, roots)
+    return scores
+
+
+def _leading_fields(
+    laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray, places: np.ndarray
+) -> np.ndarray:
+    """In time that does not grow with the number of labels."""
+    field = start = (seeds @ sparse.diags_array(_scales(laplacian, seeds, roots))).tocsr()
+    for _ in range(STEPS):
+        field = _strongest(
+            start + ALPHA * (laplacian.transposed @ _strongest(laplacian.factor @ field))
+        )
+    return field[places].toarray()
+
+
+def _strongest(field: sparse.csr_array) -> sparse.csr_array:
+    _weaken(field.indptr.astype(np.int64), field.data, np.empty(KEPT + 1))
+    field.eliminate_zeros()
+    return field
+
+
+@flat_kernel
+def _weaken(offsets: np.ndarray, values: np.ndarray, best: np.ndarray) -> None:
+    """In each row, zero what is no greater than the first value after the `KEPT` greatest."""
+    for row in range(len(offsets) - 1):
+        own = values[offsets[row] : offsets[row + 1]]
+        if len(own) <= KEPT:
+            continue
+        for at in range(KEPT + 1):
+            best[at] = 0.0
+        for value in own:
+            at = KEPT
+            if value > best[at]:
+                while at and best[at - 1] < value:
+                    best[at], at = best[at - 1], at - 1
+                best[at] = value
+        for at in range(len(own)):
+            own[at] *= own[at] > best[KEPT]

@@ -13,9 +13,11 @@ import numpy as np
 
 from hedgerow.core.ids import plain
 from hedgerow.errors import LimitError
+from hedgerow.topology.ripser_call import diagrams
 
 MAX_POINTS = 5000  # Fewer than 2^24 pairs, so float32 holds every rank.
 MAX_SIMPLICES = 20_000_000
+QUICK_SIMPLICES = 200_000  # Up to about half a second of work.
 MAX_INDEX = 2**55 - 1
 
 
@@ -50,8 +52,6 @@ def ripser_bars(matrix: np.ndarray, dimension: int, cutoff: float | None) -> lis
     points = len(matrix)
     if points < 2:
         return [[] for _ in range(dimension)]
-    from ripser import ripser
-
     # Ties are broken, which changes no bar of any length, so that a rank names one pair.
     one, other = np.triu_indices(points, 1)
     order = np.argsort(matrix[one, other], kind="stable")
@@ -67,7 +67,8 @@ def ripser_bars(matrix: np.ndarray, dimension: int, cutoff: float | None) -> lis
         if sum(_most_subsets(d, dimension) for d in degrees) > (dimension + 1) * MAX_SIMPLICES:
             raise _too_large(points, dimension)
     computed = min(dimension, points - 2)
-    diagrams = ripser(ranks, maxdim=computed, thresh=last, distance_matrix=True)["dgms"]
+    long = _most_subsets(points, computed + 1) > QUICK_SIMPLICES
+    ends = diagrams(ranks[np.triu(np.ones(ranks.shape, bool), 1)], computed, last, long)
 
     def end(rank: float) -> tuple[Any, Any]:
         if rank == math.inf:
@@ -75,8 +76,11 @@ def ripser_bars(matrix: np.ndarray, dimension: int, cutoff: float | None) -> lis
         return plain(values[int(rank) - 1]), (one[int(rank) - 1], other[int(rank) - 1])
 
     found = (
-        [tuple(zip(end(b), end(d), strict=True)) for b, d in sorted(x.tolist())]
-        for x in diagrams[1:]
+        [
+            tuple(zip(end(b), end(d), strict=True))
+            for b, d in sorted(zip(x[::2], x[1::2], strict=True))
+        ]
+        for x in ends[1:]
     )
     bars = [sorted((x for x in each if x[0][0] < x[0][1]), key=itemgetter(0)) for each in found]
     return bars + [[] for _ in range(dimension - computed)]

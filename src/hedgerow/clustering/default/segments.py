@@ -114,12 +114,13 @@ def _by_links(rows: Rows, counts: list[int], seed: int) -> list[np.ndarray]:
     """Small communities, joined by the density of their links."""
     parts = leiden(rows.graph, RESOLUTION, seed)
     between = aggregate(rows.graph, parts).toarray()
+    total = between.sum()
     tree = ClusterTree.of(
         parts,
         agglomerate(
             between,
             between.sum(axis=1),
-            lambda mean, mass: 1e-6 * mass / between.sum() - mean * between.sum(),
+            lambda mean, mass: 1e-6 * mass / total - mean * total,
         ),
     )
     return [tree.cut(count) for count in counts if count < len(tree)] + [parts]
