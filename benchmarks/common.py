@@ -2,12 +2,18 @@
 
 import multiprocessing
 import os
+import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+# Either can hold OpenBLAS to a slow kernel, which would flatter us. They are read when it loads.
+if any([os.environ.pop(name, None) for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")]):
+    os.execv(sys.executable, sys.orig_argv)
+
 import numpy as np
+from threadpoolctl import threadpool_info
 
 
 def data_folder():
@@ -41,8 +47,11 @@ def timed(function, *arguments, repeats=1, **options):
 def _with_peak(function, arguments):
     result = function(*arguments)
     # Linux only. getrusage would report the parent's peak, which a child inherits.
-    status = Path("/proc/self/status").read_text()
-    return result, int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+    return result, _peak(Path("/proc/self/status").read_text())
+
+
+def _peak(status):
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
 
 
 def isolated(function, *arguments):
@@ -61,6 +70,23 @@ def show(title, header, rows):
 
 def run(*parts):
     """Run the parts named on the command line, or all of them."""
+    kernels = {
+        f"{x['internal_api']} {x['version']}, {x.get('architecture')}"
+        for x in threadpool_info()
+        if x["user_api"] == "blas"
+    }
+    print(f"\nBLAS: {'; '.join(sorted(kernels))}", flush=True)
     by_name = {part.__name__: part for part in parts}
     for name in sys.argv[1:] or by_name:
         by_name[name]()
+
+
+def command(*words, **options):
+    """Run `hedgerow` in a new process: its seconds, and its peak GB."""
+    code = "import atexit; from hedgerow.cli import command; from pathlib import Path\n"
+    code += "atexit.register(lambda: print(Path('/proc/self/status').read_text()))\nexit(command())"
+    line = [sys.executable, "-c", code, *map(str, words)]
+    seconds, done = timed(subprocess.run, line, capture_output=True, text=True, **options)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return seconds, _peak(done.stdout)

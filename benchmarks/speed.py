@@ -43,22 +43,6 @@ def search():
     show("10 neighbours, 50,000 x 64", ["", "seconds", "ratio to ours"], rows)
 
 
-def kernel():
-    """The rate of one scan between two full blocks, on one core."""
-    from hedgerow.construction.measure import Measure
-    from hedgerow.construction.points import as_points
-    from hedgerow.construction.scan import scan_nearest
-    from hedgerow.construction.search import Search, Space
-
-    space = Space.of(as_points(hr.as_table(blobs(32_768)[0])), Measure())
-    done = Search(space, space.blocks(), 10, farthest=True)
-    done.scan()
-    limits, wanted = [done.limits(0), done.limits(1)], np.ones((128, 128), bool)
-    arguments = (*done.blocks[:2], space.rule, 10, limits, wanted, done.farthest)
-    rate = 8192**2 * 64 / timed(scan_nearest, *arguments, repeats=10)[0] / 1e9
-    show("One scan", ["10^9 pair-columns a second", "counting both rows"], [(rate, 2 * rate)])
-
-
 def _cluster(rows, method):
     table, labels = blobs(rows)
     if method in ("auto", "spectral"):
@@ -181,4 +165,4 @@ def start():
 
 
 if __name__ == "__main__":
-    run(search, kernel, clustering, shapes, approximate, dask, start)
+    run(search, clustering, shapes, approximate, dask, start)

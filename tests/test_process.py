@@ -58,8 +58,8 @@ from numba.core import caching
 def refuse(self): raise PermissionError
 caching._CacheLocator.ensure_cache_path = refuse
 import hedgerow as hr
-from hedgerow.core.distinct import row_hashes
-print(hr.cluster(hr.Hypergraph([[1, 2], [3, 4]]), 2).labels, type(row_hashes._cache).__name__)
+from hedgerow.core.distinct import _hash
+print(hr.cluster(hr.Hypergraph([[1, 2], [3, 4]]), 2).labels, type(_hash._cache).__name__)
 """
     assert python(code) == "[0 0 1 1] NullCache\n"
 
@@ -68,11 +68,11 @@ print(hr.cluster(hr.Hypergraph([[1, 2], [3, 4]]), 2).labels, type(row_hashes._ca
 def test_a_truncated_cache_file_is_compiled_again(tmp_path, ending):
     code = """
 import numpy as np
-from hedgerow.core.distinct import mix
-print(mix(np.uint64(0)), len(mix.stats.cache_hits))
+from hedgerow.core.distinct import _hash, row_hashes
+print(row_hashes(np.arange(2), np.zeros(1, int))[0], len(_hash.stats.cache_hits))
 """
     first = python(code, NUMBA_CACHE_DIR=str(tmp_path))
-    (file,) = tmp_path.rglob(f"*.{ending}")
+    (file,) = tmp_path.rglob(f"*_hash*.{ending}")
     file.write_bytes(file.read_bytes()[:-50])
     assert first == python(code, NUMBA_CACHE_DIR=str(tmp_path)) == f"{0xE220A8397B1DCDAF} 0\n"
     assert python(code, NUMBA_CACHE_DIR=str(tmp_path)).endswith(" 1\n")

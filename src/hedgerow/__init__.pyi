@@ -62,3 +62,4 @@ from .topology import barcode_of_distances as barcode_of_distances
 from .topology import nested_barcodes as nested_barcodes
 
 __version__: str
+from .clustering.partitioned import PartitionedClustering as PartitionedClustering

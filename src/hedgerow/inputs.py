@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from hedgerow.columns.frames import comes_from
 from hedgerow.columns.labels import labelled_table, labels_by_position, without_copies
+from hedgerow.columns.parts import DaskParts, Parts
 from hedgerow.columns.table import Table
 from hedgerow.construction.hyperedges import Recipe
 from hedgerow.core.congruence import CongruenceHypergraph
@@ -18,6 +20,7 @@ from hedgerow.io.convert import as_hypergraph
 from hedgerow.io.features import feature_grid, node_features
 from hedgerow.io.formats import load
 from hedgerow.io.labels import attributes_of, is_label_file, node_labels
+from hedgerow.io.tables.parquet import parquet_files, parquet_parts
 from hedgerow.metric.profile import Profiles
 
 
@@ -82,6 +85,13 @@ def as_dataset(
         table = replace(features, labels=pd.Series(known, features.nodes, object))
         data.features = Dataset("table", without_copies(table), recipe=recipe).suited
     return data
+
+
+def as_parts(X: Any) -> Parts | DaskParts | None:
+    """A Parquet folder or a Dask DataFrame, which need not fit in memory; None for other inputs."""
+    if comes_from(X, "dask") and hasattr(X, "columns"):
+        return DaskParts(X)
+    return parquet_parts(X) if isinstance(X, str | os.PathLike) and parquet_files(X) else None
 
 
 def _label_name(labels: Any) -> Any:

@@ -85,7 +85,7 @@ def share(values: Sequence[T]) -> list[T]:
     What comes back stands for the values in the tasks of a `map_blocks(..., remote=True)`, and is
     good for nothing else.
     """
-    client = _client()
+    client = cluster_client()
     if client is None or not values:
         return list(values)
     shared: list[Any] = [_Shared(value, None) for value in values]
@@ -117,7 +117,7 @@ def map_blocks(
     """
     if isinstance(tasks, Sequence):
         total = len(tasks)
-    client = _client() if remote else None
+    client = cluster_client() if remote else None
     results: Iterator[T]
     if client is not None:
         results = _on_cluster(client, function, tasks)
@@ -246,7 +246,8 @@ def _on_cluster(
         raise SchedulerError(f"the Dask cluster lost the work: {error}") from error
 
 
-def _client() -> Any:
+def cluster_client() -> Any:
+    """The Dask client that remote work goes to, or None."""
     settings = _settings.get()
     if settings.client is not None or settings.abandoned:
         return settings.client

@@ -25,7 +25,13 @@ def test_joining_by_the_mean_is_average_linkage(seed, count):
         assert oracles.partition(tree.cut(size)) == oracles.partition(expected)
 
 
-@given(SEEDS, st.integers(1, 700), st.integers(1, 9), st.integers(1, 80), st.booleans())
+@given(
+    SEEDS,
+    st.sampled_from([1, 5, 70, 700, 5000]),
+    st.integers(1, 9),
+    st.integers(1, 80),
+    st.booleans(),
+)
 def test_nearest_places(seed, count, width, k, same):
     random = np.random.default_rng(seed)
     anchors, queries = (random.integers(9, size=(rows, width)) * 1.0 for rows in (count, 6))
@@ -35,6 +41,6 @@ def test_nearest_places(seed, count, width, k, same):
     for row, query in enumerate(queries):
         allowed = np.flatnonzero((theirs == own[row]) == same)
         plain = np.nansum((anchors[allowed] - query) ** 2, axis=1)
-        order = np.lexsort((allowed, theirs[allowed], plain))[:k]
+        order = np.lexsort((allowed, plain))[:k]
         assert found[row].tolist() == [*allowed[order], *[-1] * (k - len(order))]
         assert squares[row, : len(order)].tolist() == plain[order].tolist()

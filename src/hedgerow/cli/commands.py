@@ -5,6 +5,7 @@ import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 import hedgerow as hr
-from hedgerow.cli.apply import apply
+from hedgerow.cli import in_parts
 from hedgerow.cli.console import plain_warnings, progress_bar, say
 from hedgerow.cli.inputs import CONSTRUCTION, READING, given, read_input
 from hedgerow.cli.outputs import check_outputs, plot_kind
@@ -39,23 +40,17 @@ def run(options: Namespace) -> None:
     if options.command == "report" and options.output is None and sys.stdout.isatty():
         raise InputError("say where the report goes, as in: -o report.html")
     reader_gone = None
-    with plain_warnings(), all_or_none():
-        with (
-            progress_bar(not options.quiet) as progress,
-            parallel_config(options.jobs, options.scheduler, progress),
-        ):
-            if options.command == "apply":
-                output = apply(options)
-            elif options.kind == "distances":
-                output = _distances(options)
-            else:
-                output = _COMMANDS[options.command](options, data := read_input(options))
-                output.summary[:0] = [] if options.quiet else on_input(data)
-            if output.draw and options.plot:
-                from hedgerow.plots.style import save
+    with plain_warnings(), all_or_none(), ExitStack() as work:
+        progress = work.enter_context(progress_bar(not options.quiet))
+        work.enter_context(parallel_config(options.jobs, options.scheduler, progress))
+        output = _output(options)
+        if output.draw and options.plot:
+            from hedgerow.plots.style import save
 
-                with atomic_write(options.plot, "wb") as stream:
-                    save(output.draw, stream, plot_kind(options.plot))
+            with atomic_write(options.plot, "wb") as stream:
+                save(output.draw, stream, plot_kind(options.plot))
+        if not output.streams:
+            work.close()
         try:
             output.write()
         except BrokenPipeError as error:
@@ -64,6 +59,19 @@ def run(options: Namespace) -> None:
         raise reader_gone
     if not options.quiet:
         say(*output.summary)
+
+
+def _output(options: Namespace) -> Output:
+    if options.command == "apply":
+        return in_parts.apply(options)
+    if options.kind == "distances":
+        return _distances(options)
+    if options.command == "cluster" and in_parts.is_in_parts(options):
+        options.grid = None
+        return in_parts.cluster(options, _clusters_found)
+    output = _COMMANDS[options.command](options, data := read_input(options))
+    output.summary[:0] = [] if options.quiet else on_input(data)
+    return output
 
 
 def _as_csv(options: Namespace, frame: pd.DataFrame, data: Any = None) -> Callable[[], None]:
@@ -97,7 +105,12 @@ def _report(options: Namespace, data: Dataset) -> Output:
 
 
 def _cluster(options: Namespace, data: Dataset) -> Output:
-    result = hr.cluster(data, **given(options, "n_clusters", "method", "seed"))
+    return _clusters_found(
+        options, data, hr.cluster(data, **given(options, "n_clusters", "method", "seed"))
+    )
+
+
+def _clusters_found(options: Namespace, data: Dataset, result: Any) -> Output:
     taken = data.suited if result.method == "auto" else data
     frame = result.to_frame().assign(
         **{f"level_{count}": level.to_numpy() for count, level in result.levels.items()}

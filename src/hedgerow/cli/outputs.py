@@ -10,6 +10,7 @@ from hedgerow.io.files import suffix_of
 from hedgerow.io.formats import writer_for
 from hedgerow.io.output import check_writable, is_stream
 from hedgerow.io.tables.matrix_market import companions
+from hedgerow.io.tables.parquet import parquet_files
 
 PLOT_KINDS = ("png", "svg", "pdf")
 
@@ -21,7 +22,7 @@ def check_outputs(options: Namespace) -> None:
         _identity(path) for path in given(options, "input", "labels", "model", "features").values()
     }
     if (folder := Path(options.input).expanduser()).is_dir():
-        inputs |= set(map(_identity, folder.iterdir()))
+        inputs |= set(map(_identity, [*folder.iterdir(), *parquet_files(folder)]))
     for path in given(options, "input", "features").values():
         inputs |= set(map(_identity, companions(path).values()))
     inputs.discard(None)
@@ -37,8 +38,15 @@ def check_outputs(options: Namespace) -> None:
             raise InputError(f"{path} is {part} of this command; give --{name} another name")
         if real.parent.is_dir() and _identity(real.parent) in inputs:
             raise InputError(f"{path} is in the folder being read; give --{name} a name outside it")
-        check_writable(path)
+        check_writable(path, name == "output" and writes_parquet(options))
         written |= names
+
+
+def writes_parquet(options: Namespace) -> bool:
+    """Whether the results go to a new folder, as they may where Parquet is read in parts."""
+    in_parts = options.command in ("cluster", "apply") and parquet_files(options.input)
+    in_parts = in_parts or (options.command == "apply" and options.input.endswith(".parquet"))
+    return bool(in_parts) and (options.output or "").endswith((".parquet", "/"))
 
 
 def plot_kind(path: str) -> str:
@@ -61,6 +69,8 @@ def _check_formats(options: Namespace) -> None:
         if options.command in ("roles", "barcode") and not getattr(options, "append", False)
         else {".json"}
     )
+    if writes_parquet(options):
+        return
     if options.command == "build":
         writer_for(options.output or "-")
     elif options.command != "report" and suffix_of(options.output or "") in other_kinds:

@@ -26,6 +26,7 @@ class Output:
     write: Callable[[], Any]
     summary: list[str] = field(default_factory=list)
     draw: Callable[[Any], Any] | None = None
+    streams: bool = False  # Whether writing is most of the work.
 
 
 def check_table_options(options: Namespace, is_table: bool) -> None:
@@ -38,11 +39,17 @@ def check_table_options(options: Namespace, is_table: bool) -> None:
 def by_row(options: Namespace, frame: pd.DataFrame) -> Callable[[], None]:
     """What writes a frame that is indexed by node, and has a row for each if they are appended."""
     grid: Grid | None = options.grid
-    if "label" in frame and frame["label"].dtype == object:
-        frame = frame.assign(label=pd.Series(map(in_words, frame["label"]), frame.index, object))
+    frame = labels_in_words(frame)
     if grid is None:
         return partial(write_csv, frame.reset_index(), options.output)
     return partial(write_beside, grid, frame, options.output)
+
+
+def labels_in_words(frame: pd.DataFrame) -> pd.DataFrame:
+    """With each set of labels as one cell of text."""
+    if "label" not in frame or frame["label"].dtype != object:
+        return frame
+    return frame.assign(label=pd.Series(map(in_words, frame["label"]), frame.index, object))
 
 
 def cluster_columns(options: Namespace, frame: pd.DataFrame) -> pd.DataFrame:

@@ -10,15 +10,19 @@ from hedgerow.clustering.components import find_components
 from hedgerow.clustering.eigen import lowest_eigenpairs
 from hedgerow.clustering.hypergraphs import cluster_hypergraph
 from hedgerow.clustering.joint import cluster_jointly
+from hedgerow.clustering.partitioned import cluster_parts
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.spectral import unit_rows
 from hedgerow.clustering.tables import cluster_table
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.uses import as_table
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.ids import id_index
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.sites import Sites
+from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
-from hedgerow.inputs import as_dataset
+from hedgerow.inputs import as_dataset, as_parts
 
 METHODS = ("auto", "spectral", "modularity")
 MAX_CLUSTERS = 2000
@@ -31,11 +35,12 @@ def cluster(
     seed: int = 0,
     features: Any = None,
     **construction: Any,
-) -> Clustering:
+) -> Any:
     """Cluster the rows of a table, or the nodes of a hypergraph.
 
     Args:
-        X: A table (array or DataFrame), or a hypergraph of ours, XGI's or HyperNetX's.
+        X: A table (array or DataFrame), or a hypergraph of ours, XGI's or HyperNetX's. For
+            a Parquet folder or a Dask DataFrame, the result is a `PartitionedClustering`.
         n_clusters: How many clusters; by default the data decides.
         method: "spectral" is the paper's method, and "modularity" suits sparse hypergraphs. "auto"
             takes the better of the two for a hypergraph, and for a table looks for gaps first, and
@@ -53,6 +58,15 @@ def cluster(
     check_count("the seed", seed, 0)
     if n_clusters is not None:
         check_count("the number of clusters", n_clusters, 1, MAX_CLUSTERS)
+    if features is None and (parts := as_parts(X)) is not None:
+
+        def fit(grid: Grid, counter: Any) -> tuple[Dataset, Clustering]:
+            data = as_dataset(as_table(grid, id=counter), **construction)
+            return data.suited if method == "auto" else data, cluster(
+                data, n_clusters, method, seed
+            )
+
+        return cluster_parts(parts, fit)
     data = as_dataset(X, features=features, **construction)
     if data.features is not None:
         return cluster_jointly(data, n_clusters, method, seed)

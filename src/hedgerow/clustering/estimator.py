@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hedgerow.clustering.api import cluster
+from hedgerow.columns.frames import comes_from
 from hedgerow.construction.hyperedges import Recipe
 from hedgerow.parallel import parallel_config
 
@@ -104,7 +105,7 @@ class HypergraphClustering(ClusterMixin, BaseEstimator):
                 self.__dict__.pop("feature_names_in_", None)
                 if all(isinstance(name, str) for name in names):
                     self.feature_names_in_ = np.array(names, object)
-            return X
+            return X.compute() if comes_from(X, "dask") else X  # `labels_` is in memory anyway.
         if hasattr(X, "nodes"):
             return X
         rows = np.array(X, object) if isinstance(X, list | tuple) else X

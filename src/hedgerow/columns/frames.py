@@ -23,6 +23,8 @@ def as_frame(X: Any) -> pd.DataFrame:
     """A frame with distinct column names, which may share memory with `X`."""
     if isinstance(X, str | os.PathLike):
         raise InputError(f"{os.fspath(X)!r} is a path, not a table; read it with read_table")
+    if comes_from(X, "dask"):  # Only `cluster` works on one where it lies.
+        X = X.compute()
     if isinstance(X, pd.Series):
         X = X.to_frame()
     if isinstance(X, pa.Table | pa.RecordBatch):

@@ -47,7 +47,7 @@ def all_or_none() -> Iterator[dict[Path, Path]]:
 
     def discard(number: int = 0, *_: Any) -> None:
         for draft in drafts:
-            draft.unlink(missing_ok=True)
+            shutil.rmtree(draft, True) if draft.is_dir() else draft.unlink(missing_ok=True)
         if number:
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
@@ -65,6 +65,19 @@ def all_or_none() -> Iterator[dict[Path, Path]]:
                 os.replace(draft, target)
 
 
+@contextmanager
+def new_folder(path: PathLike) -> Iterator[Path]:
+    """A folder to fill, which gets its name only once the `with` block has succeeded."""
+    target = Path(os.path.realpath(os.path.expanduser(path)))
+    draft = target.with_name(f".hedgerow-{secrets.token_hex(8)}.tmp")
+    with _naming(path), all_or_none() as drafts:
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise InputError(f"{path} is there already, and a folder of results replaces nothing")
+        drafts[draft] = target
+        draft.mkdir()
+        yield draft
+
+
 def is_stream(path: PathLike) -> bool:
     """Whether a name is that of a standard stream, a device or a pipe, which nothing replaces."""
     # /dev/stdout may lead to a file that the shell has open.
@@ -74,12 +87,12 @@ def is_stream(path: PathLike) -> bool:
     return os.path.exists(name) and not os.path.isfile(name) and not os.path.isdir(name)
 
 
-def check_writable(path: PathLike) -> None:
+def check_writable(path: PathLike, folder: bool = False) -> None:
     """Refuse a file that `atomic_write` would fail to replace, by trying all but the last step."""
     with _naming(path), all_or_none() as drafts:
-        with _draft(path):
+        with new_folder(path) if folder else _draft(path):
             pass
-        drafts.popitem()[0].unlink()
+        (os.rmdir if folder else os.unlink)(drafts.popitem()[0])
 
 
 @contextmanager

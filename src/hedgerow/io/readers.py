@@ -28,6 +28,7 @@ from hedgerow.io.tables.formats import format_of, grid_of, read_grid
 from hedgerow.io.tables.layout import Row, count_titles
 from hedgerow.io.tables.matrix_market import matrix_in
 from hedgerow.io.tables.options import Options
+from hedgerow.io.tables.parquet import parquet_files
 from hedgerow.io.tables.records import Records
 from hedgerow.io.tables.workbooks import as_text, read_sheet
 
@@ -48,6 +49,9 @@ def read_by_kind(
     """`kind` is what the user said, and `default` what a file that leaves doubt is taken for."""
     check_choice("the kind of input", kind or "table", KINDS)
     if path != "-" and (folder := Path(path).expanduser()).is_dir():
+        if parquet_files(folder):
+            grid = read_grid(path, options)
+            return read_incidences(grid) if kind == "incidences" else grid
         if (matrix := matrix_in(folder)) is None:
             if kind == "table":
                 raise InputError(f"{path} is a folder, not a table")

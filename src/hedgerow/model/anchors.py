@@ -154,6 +154,11 @@ class Anchors:
         return spans
 
     @once
+    def ranges(self) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the greatest value of each column."""
+        return np.fmin.reduce(self.raw), np.fmax.reduce(self.raw)
+
+    @once
     def _prepared(self) -> tuple[np.ndarray, ...]:
         tamed, hashes = self.encoder.tamed(self.raw), _hashes(self.raw)
         order = np.argsort(hashes, kind="stable")

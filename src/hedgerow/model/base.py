@@ -24,7 +24,7 @@ from hedgerow.io.tables.formats import read_grid
 from hedgerow.io.tables.options import Options
 from hedgerow.model.anchors import Anchors
 from hedgerow.model.archive import write_archive
-from hedgerow.model.drift import moved_columns
+from hedgerow.model.drift import Drift
 from hedgerow.parallel import map_blocks
 
 OTHERWISE = (
@@ -72,17 +72,27 @@ class Model:
     def apply(self, X: Any) -> pd.DataFrame:
         """All that the model says of each row, by id. `attrs["moved"]` names changed columns."""
         grid = self.read(X)
+        frame, drift = self.answers(grid)
+        frame.attrs["moved"] = self.moved(drift, grid)
+        return frame
+
+    def answers(self, grid: Grid, drift: bool = True) -> tuple[pd.DataFrame, Drift | None]:
+        """The frame of `apply`, and for a dense table what tells whether its columns have moved."""
         rows = self.rows_of(grid)
         frame, names = self.place(rows), [folded(name) for name in grid.frame.columns]
         frame.index = grid.frame.index.to_flat_index()
         if self.schema.id is not None and folded(self.schema.id) in names:
             frame.index = read_ids(grid.cells(names.index(folded(self.schema.id))), grid.typed)
-        if self.reduction is None:
-            frame.attrs["moved"] = moved_columns(self.anchors, self.columns, rows.raw)
-        else:
-            absent = self.reduction.absent(_matrix_of(grid, self.reduction))
-            frame.attrs["moved"] = dict.fromkeys(absent, "it is absent, and counts as zero")
-        return frame.rename_axis("node")
+        return frame.rename_axis("node"), Drift.of(
+            self.anchors, rows.raw
+        ) if drift and not self.reduction else None
+
+    def moved(self, drift: Drift | None, grid: Grid | None) -> dict[Hashable, str]:
+        """By column, what has changed since the fit."""
+        if self.reduction is None or grid is None:
+            return drift.moved(self.anchors, self.columns) if drift else {}
+        absent = self.reduction.absent(_matrix_of(grid, self.reduction))
+        return dict.fromkeys(absent, "it is absent, and counts as zero")
 
     def save(self, path: PathLike) -> None:
         """Write a zip of JSON and arrays, which `load_model` opens."""
@@ -98,6 +108,10 @@ class Model:
             return replace(Grid.of(X.features), matrix=X.matrix)
         if not isinstance(X, str | os.PathLike):
             return Grid.of(X)
+        return read_grid(X, self.reading(**options))
+
+    def reading(self, **options: Any) -> Options:
+        """How to read a file like the fit's, unless `options` say otherwise."""
         schema = self.schema
         as_before: dict[str, Any] = {x: self.options.get(x) for x in ("encoding", "transpose")}
         upright = not self.reduction and not as_before["transpose"]
@@ -105,7 +119,7 @@ class Model:
             as_before["expected"] = list(schema.forms)
         elif upright and schema.separator:
             as_before |= {"header": False, "separator": schema.separator}
-        return read_grid(X, Options(**as_before | options))
+        return Options(**as_before | options)
 
     def rows_of(self, grid: Grid) -> Rows:
         """The values of the model's columns."""

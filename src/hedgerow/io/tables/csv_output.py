@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hedgerow.columns.cells import escaped
 from hedgerow.columns.grid import Grid
@@ -17,8 +18,13 @@ from hedgerow.core.ids import whole
 from hedgerow.core.names import distinct, folded
 from hedgerow.io.files import PathLike, suffix_of
 from hedgerow.io.output import atomic_write
+from hedgerow.parallel import map_blocks
 
-_BLOCK_ROWS = 50_000
+Texts = Callable[[pd.Series], Any]
+
+_BLOCK_CELLS = 2**20
+_TEXT = pa.large_string()
+_RISKY = re.compile(r"(?!-[0-9.,]*$)(\s*[=+\-@]|[\t\r])")
 _COMMA = re.compile(r"-?[0-9.]+,[0-9]+")
 
 
@@ -28,7 +34,21 @@ def write_csv(frame: pd.DataFrame, path: PathLike | None = None) -> None:
     Text that a spreadsheet would run as a formula gets an apostrophe before it, which hedgerow's
     readers take off again. A name that ends in `.tsv` gets tabs.
     """
-    _write(frame, path, "\t" if path is not None and suffix_of(path) == ".tsv" else ",", _texts)
+    _write(frame, path, _texts, separator_for(path))
+
+
+def separator_for(path: PathLike | None, grid: Grid | None = None) -> str:
+    """Tabs for a name in `.tsv`; else semicolons beside a table that has them; else commas."""
+    if path is not None and suffix_of(path) == ".tsv":
+        return "\t"
+    return ";" if grid is not None and grid.separator == ";" else ","
+
+
+def csv_lines(frame: pd.DataFrame, grid: Grid | None, path: PathLike | None, header: bool) -> bytes:
+    """What `write_csv`, or with a grid `write_beside`, would write of these rows."""
+    texts = _texts if grid is None else partial(_as_typed, grid)
+    frame, separator = frame if grid is None else _beside(grid, frame), separator_for(path, grid)
+    return _header(frame, separator) * header + _lines(frame, texts, separator)
 
 
 def write_beside(grid: Grid, results: pd.DataFrame, path: PathLike | None = None) -> None:
@@ -37,15 +57,21 @@ def write_beside(grid: Grid, results: pd.DataFrame, path: PathLike | None = None
     A table with semicolons keeps them, and so do the results keep to its decimal commas. A
     sparse table gives its ids and annotations only.
     """
+    _write(_beside(grid, results), path, partial(_as_typed, grid), separator_for(path, grid))
+
+
+def names_beside(names: list[Any], results: pd.DataFrame) -> list[Any]:
+    """The results' names, with a prefix where the table has them already."""
+    taken = set(map(folded, names))
+    return distinct([*names, *(f"hedgerow_{x}" if x in taken else x for x in results.columns)])
+
+
+def _beside(grid: Grid, results: pd.DataFrame) -> pd.DataFrame:
     grid = grid.settled().showing_index()
     if grid.matrix is not None and "index" not in grid.frame and not any(grid.frame.index.names):
         grid = replace(grid, frame=grid.frame.reset_index())
-    names = grid.frame.columns.tolist()
-    taken = set(map(folded, names))
-    added = [f"hedgerow_{name}" if name in taken else name for name in results.columns]
-    separator = ";" if grid.separator == ";" else ","
     results = results.reset_index(drop=True)
-    if separator == ";" and any(
+    if grid.separator == ";" and any(
         _COMMA.fullmatch(str(cell)) for cell in grid.frame.head(200).to_numpy().flat
     ):
         for name in results.select_dtypes("float"):
@@ -53,41 +79,79 @@ def write_beside(grid: Grid, results: pd.DataFrame, path: PathLike | None = None
                 lambda x: str(x).replace(".", ","), na_action="ignore"
             )
     frame = pd.concat([grid.frame.reset_index(drop=True), results], axis=1)
-    frame.columns = pd.Index(distinct([*names, *added]), tupleize_cols=False)
-    separator = "\t" if path is not None and suffix_of(path) == ".tsv" else separator
-    _write(frame, path, separator, partial(_as_typed, grid))
+    frame.columns = pd.Index(
+        names_beside(grid.frame.columns.tolist(), results), tupleize_cols=False
+    )
+    return frame
 
 
-def _write(
-    frame: pd.DataFrame,
-    path: PathLike | None,
-    separator: str,
-    texts: Callable[[pd.Series], list[Any]],
-) -> None:
-    with atomic_write(path) as stream:
-        write_rows(stream, [map(cell_text, frame.columns)], separator)
-        for start in range(0, len(frame), _BLOCK_ROWS):
-            columns = [
-                texts(column) for _, column in frame.iloc[start : start + _BLOCK_ROWS].items()
-            ]
-            write_rows(stream, zip(*columns, strict=True), separator)
-
-
-def _as_typed(grid: Grid, column: pd.Series) -> list[Any]:
-    """Only what could run as a formula changes: not -2,5, nor text that has its apostrophe."""
-    if not isinstance(column.dtype, pd.StringDtype):
-        return _texts(
-            column
-            if grid.typed or column.dtype != object
-            else pd.Series(list(map(whole, column)), dtype=object)
+def _write(frame: pd.DataFrame, path: PathLike | None, texts: Texts, separator: str) -> None:
+    with atomic_write(path, "wb") as stream:
+        stream.write(_header(frame, separator))
+        size = max(1, _BLOCK_CELLS // max(frame.shape[1], 1))
+        blocks = (
+            (frame.iloc[at : at + size], texts, separator) for at in range(0, len(frame), size)
         )
-    cells = column.to_numpy(object, na_value="")
-    for row in np.flatnonzero(
-        column.str.match(r"\s*[=+\-@]|[\t\r]", na=False)
-        & ~column.str.fullmatch(r"-[0-9.,]*", na=False)
-    ):
-        cells[row] = cells[row] if is_number(cells[row].strip()) else f"'{cells[row]}"
-    return cells.tolist()
+        for lines in map_blocks(_lines, blocks):
+            stream.write(lines)
+
+
+def _header(frame: pd.DataFrame, separator: str) -> bytes:
+    return _joined([_strings([cell_text(name)]) for name in frame.columns], separator)
+
+
+def _lines(frame: pd.DataFrame, texts: Texts, separator: str) -> bytes:
+    return _joined([texts(column) for _, column in frame.items()], separator)
+
+
+def _joined(columns: list[Any], separator: str) -> bytes:
+    """Columns of text as lines, in which a cell is quoted where it must be."""
+    marks, cells = {x: pa.scalar(x, _TEXT) for x in ("", '"', "\n", separator)}, []
+    for column in (x.fill_null("") for x in columns):
+        held = bytes(column.buffers()[2] or b"")
+        if len(columns) == 1 or any(x.encode() in held for x in f'{separator}"\r\n'):
+            risky = pc.match_substring_regex(
+                column, f'[{separator}"\r\n]' + "|^$" * (len(columns) == 1)
+            )
+            quoted = pc.binary_join_element_wise(
+                marks[""], pc.replace_substring(column, '"', '""'), marks[""], marks['"']
+            )
+            column = pc.if_else(risky, quoted, column)
+        cells.append(column)
+    lines = pc.binary_join_element_wise(
+        pc.binary_join_element_wise(*cells, marks[separator]), marks[""], marks["\n"]
+    )
+    return bytes(lines.buffers()[2][: pc.sum(pc.binary_length(lines), min_count=0).as_py()])
+
+
+def _strings(texts: Any) -> Any:
+    try:
+        found = pa.array(texts, _TEXT, from_pandas=True)
+    except UnicodeError:
+        found = pa.array([x.encode(errors="backslashreplace").decode() for x in texts], _TEXT)
+    return found.combine_chunks() if isinstance(found, pa.ChunkedArray) else found
+
+
+def _escaping(column: pd.Series, escape: Callable[[str], str]) -> Any:
+    """A column of text, of which few cells can need a closer look."""
+    cells = _strings(column).fill_null("")
+    risky = pc.and_not(
+        pc.match_substring_regex(cells, r"^(\s|')*[=+\-@\t\r]"),
+        pc.match_substring_regex(cells, r"^-[0-9]+\.?[0-9]*$"),
+    )
+    return pc.replace_with_mask(
+        cells, risky, _strings(list(map(escape, cells.filter(risky).to_pylist())))
+    )
+
+
+def _as_typed(grid: Grid, column: pd.Series) -> Any:
+    """Only what could run as a formula changes: not -2,5, nor text that has its apostrophe."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return _escaping(
+            column, lambda x: f"'{x}" if _RISKY.match(x) and not is_number(x.strip()) else x
+        )
+    is_plain = grid.typed or column.dtype != object
+    return _texts(column if is_plain else pd.Series(list(map(whole, column)), dtype=object))
 
 
 def write_rows(stream: IO[str], rows: Iterable[Iterable[Any]], separator: str) -> None:
@@ -109,9 +173,14 @@ def cell_text(value: Any) -> str:
     return str(value) if isinstance(value, int | float) else escaped(str(value))
 
 
-def _texts(column: pd.Series) -> list[Any]:
-    if column.dtype.kind in "iub" and not column.hasnans:
-        return list(column.tolist())
+def _texts(column: pd.Series) -> Any:
+    if isinstance(column.dtype, pd.StringDtype):
+        return _escaping(column, escaped)
+    if column.dtype.kind in "iu":
+        return _strings(pa.array(column).cast(_TEXT))
+    if column.dtype.kind == "f" or pd.api.types.infer_dtype(column) == "string":
+        codes, values = pd.factorize(column)
+        return _strings([*map(cell_text, values.tolist()), ""]).take(codes % (len(values) + 1))
     # Objects first: a categorical or nullable column with gaps would give 1.0 for 1.
     pairs = zip(column.astype(object).tolist(), column.isna().tolist(), strict=True)
-    return ["" if missing else cell_text(value) for value, missing in pairs]
+    return _strings(["" if missing else cell_text(value) for value, missing in pairs])

@@ -25,8 +25,12 @@ from hedgerow.parallel import map_blocks, thread_count
 
 def read_delimited(records: Records, options: Options) -> Grid:
     """Read a delimited text as a table."""
-    layout, notes = _layout(records, options), list(records.notes)
-    body = _regular(records, layout)
+    return without_totals(read_rows(records, layout_of(records, options)))
+
+
+def read_rows(records: Records, layout: Layout, least: int = 1) -> Grid:
+    """The cells below the header, in at least so many columns."""
+    body, notes = _regular(records, layout), list(records.notes)
     regular = body is not None
     if body is None:
         body = _parse(_made_regular(records, layout, notes), ",", len(layout.names))
@@ -36,13 +40,14 @@ def read_delimited(records: Records, options: Options) -> Grid:
         notes.append(f"Skipped {counted(bare, 'row')} of bare separators.")
     # A separator at the end of each line makes no column.
     width = len(layout.names)
-    while width > 1 and layout.is_nameless(width - 1) and body[width - 1].null_count == len(body):
+    while (
+        width > least and layout.is_nameless(width - 1) and body[width - 1].null_count == len(body)
+    ):
         width -= 1
     frame = body.select(range(width)).to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"))
     frame.columns = pd.Index(layout.names[:width])
     place = Place(records.name, lambda row: f"line {records.line_of(layout.start + row)}")
-    grid = Grid(frame, place, (*layout.notes, *notes), False, records.separator, layout.header)
-    return without_totals(grid)
+    return Grid(frame, place, (*layout.notes, *notes), False, records.separator, layout.header)
 
 
 def _parse(data: Any, separator: str, width: int, quoted: bool = True) -> pa.Table:
@@ -70,14 +75,15 @@ def _regular(records: Records, layout: Layout) -> pa.Table | None:
     quoted, rows = b'"' in data, records.head[layout.start :]
     if not rows:
         return None
-    start = sum(map(len, islice(io.BytesIO(data), rows[0][0] - 1)))
+    start = sum(map(len, islice(io.BytesIO(data), rows[0][0] - records.skipped - 1)))
     try:
         body = _parse(memoryview(data)[start:], separator, max(width, len(rows[0][1])), quoted)
     except pa.ArrowException:
         return None
     # A quotation mark that is left open takes the rest of the file for the last cell.
-    unclosed = (body[-1][-1].as_py() or "").endswith("\n") or (
-        not data.endswith(b"\n") and data.count(b'"') % 2
+    ended = (body[-1][-1].as_py() or "").endswith("\n")
+    unclosed = (ended and not data[-99:].rstrip().endswith(b'"')) or (
+        (ended or not data.endswith(b"\n")) and data.count(b'"') % 2
     )
     spare = any(column.null_count < len(body) for column in body.columns[width:])
     aligned = separator == SPACES and (b"\t" in data or any(x.null_count for x in body.columns))
@@ -137,7 +143,8 @@ def _blank_rows(body: pa.Table) -> Any:
     return blank
 
 
-def _layout(records: Records, options: Options) -> Layout:
+def layout_of(records: Records, options: Options) -> Layout:
+    """Where the table starts, and what its columns are called."""
     rows = [row for _, row in records.head]
     # R's write.table leaves the column of row names out of the header.
     if records.separator != "," and len(rows) > 2 and options.header is not False:

@@ -21,7 +21,7 @@ from hedgerow.io.tables.h5ad import SIGNATURE, read_h5ad
 from hedgerow.io.tables.matrix_market import BANNER, matrix_in, read_matrix_market
 from hedgerow.io.tables.npy import is_npz, read_npy, read_npz
 from hedgerow.io.tables.options import Options
-from hedgerow.io.tables.parquet import read_feather, read_parquet
+from hedgerow.io.tables.parquet import parquet_files, parquet_parts, read_feather, read_parquet
 from hedgerow.io.tables.records import Records
 from hedgerow.io.tables.transposing import transposed
 from hedgerow.io.tables.workbooks import is_workbook, read_workbook
@@ -74,8 +74,12 @@ def read_table(
 
 
 def read_grid(path: PathLike, options: Options) -> Grid:
-    """The cells of any file, or of 10x's folder, taken as a table."""
+    """The cells of any file, or of a folder of Parquet or 10x's, taken as a table."""
     if path != "-" and (folder := Path(path).expanduser()).is_dir():
+        if parquet_files(folder):
+            frames = (piece.grid.frame for part in parquet_parts(path).parts for piece in part())
+            grid = Grid(pd.concat(frames), Place(str(path), lambda row: f"row {row + 1}"))
+            return replace(grid, decimal=options.decimal, date_order=options.date_order)
         if (found := matrix_in(folder)) is None:
             raise InputError(f"{path} is a folder, not a table")
         path = found

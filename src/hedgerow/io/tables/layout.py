@@ -32,11 +32,12 @@ class Layout:
     names: list[Hashable]
     notes: tuple[str, ...]
     units: bool = False
+    continued: bool = False  # For a later stretch of the file, which is all rows.
 
     @property
     def start(self) -> int:
         """The position of the first row of data."""
-        return self.titles + self.header + self.units
+        return 0 if self.continued else self.titles + self.header + self.units
 
     def is_nameless(self, column: int) -> bool:
         """Whether the file gave a column no name."""

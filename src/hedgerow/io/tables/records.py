@@ -17,12 +17,22 @@ _FENCED = re.compile(rb"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
 _LOOSE_QUOTE = re.compile(rb'"(?<![^\t\n]")(?!(?:[^"\t\n]|"")*+" *(?:[\t\n]|\Z))[^\t\n]*')
 
 
+class OpenQuoteError(InputError):
+    """The text ends inside a quoted cell."""
+
+
 class Records:
     """The rows of a delimited text, without the blank ones."""
 
     def __init__(
-        self, source: Source, separator: str | None = None, expected: Sequence[Hashable] = ()
+        self,
+        source: Source,
+        separator: str | None = None,
+        expected: Sequence[Hashable] = (),
+        skipped: int = 0,
     ) -> None:
+        """`skipped` is the number of the file's lines that come before this text."""
+        self.skipped = skipped
         self.name, self.data = source.name, source.utf8.replace(b"\0", b"")
         # Lines that are dropped stay as blank ones, so that messages count lines as an editor does.
         if fenced := _FENCED.fullmatch(self.data):
@@ -65,20 +75,20 @@ class Records:
         # A last line of our own: only a quotation mark that is left open takes it into a cell.
         lines = chain(lines, ["\n", _END])
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
-        line = 1
+        line = self.skipped + 1
         try:
             for row in reader:
                 if row and row[-1].endswith(_END):
                     if row == [_END]:
                         return
-                    raise InputError(
+                    raise OpenQuoteError(
                         f"{self.name}, line {line}: a quotation mark is never closed; "
                         "is the file cut off?"
                     )
                 cells = list(map(str.strip, row))
                 if any(cells):
                     yield line, cells
-                line = reader.line_num + 1
+                line = self.skipped + reader.line_num + 1
         except csv.Error:  # The module's limit on a cell is the only fault that it finds.
             raise InputError(
                 f"{self.name}, line {line}: a cell is longer than {csv.field_size_limit():,} "
@@ -98,4 +108,4 @@ class Records:
 
     def line_of(self, row: int) -> int:
         """The line on which a row starts. It reads the text again, so it is for messages."""
-        return next(islice(self, row, None), (self.data.count(b"\n"), None))[0]
+        return next(islice(self, row, None), (self.skipped + self.data.count(b"\n"), None))[0]

@@ -1,0 +1,124 @@
+"""A model's answers for a table in parts, each written as soon as it is placed."""
+
+import os
+from argparse import Namespace
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+from hedgerow.cli.outputs import writes_parquet
+from hedgerow.cli.results import cluster_columns, labels_in_words
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.parts import Parts, Piece
+from hedgerow.core.words import counted, few
+from hedgerow.io.output import atomic_write, new_folder
+from hedgerow.io.tables.csv_output import csv_lines, names_beside
+from hedgerow.model.base import Model
+from hedgerow.model.drift import Drift
+
+NAMED = 10
+_SENT = ("confidence", "outliers", "levels", "append", "output", "decimal", "date_order")
+
+
+class _Placed(NamedTuple):
+    lines: bytes
+    rows: int
+    tally: dict[object, int]
+    drift: Drift | None
+    absent: dict[object, str]
+    notes: tuple[str, ...]
+
+
+def place_parts(model: Model, parts: Parts, options: Namespace, new: bool) -> list[str]:
+    """Write every row's answer, and give the summary; for `new` rows, with what has moved."""
+    sent = Namespace(**{name: getattr(options, name) for name in _SENT})
+    rows, tally, drift, moved, notes = 0, Counter[object](), None, {}, {}
+    with ExitStack() as stack:
+        folder = (
+            stack.enter_context(new_folder(options.output)) if writes_parquet(options) else None
+        )
+        stream = None if folder else stack.enter_context(atomic_write(options.output, "wb"))
+        for placed in parts.map(partial(_place, model, sent, folder, new), "Placing rows"):
+            if stream is not None:
+                stream.write(placed.lines)
+            rows, moved = rows + placed.rows, moved | placed.absent
+            drift = drift.plus(placed.drift) if drift and placed.drift else placed.drift
+            tally.update(placed.tally)
+            notes |= dict.fromkeys(placed.notes[: 2 * NAMED - len(notes)])
+    is_cluster, changes = model.task == "cluster", list((moved | model.moved(drift, None)).items())
+    counts = [
+        f"{key} ({x:,})"
+        for key, x in (sorted(tally.items()) if is_cluster else tally.most_common())
+    ]  # type: ignore[type-var]
+    lines = [
+        *notes,
+        *[f"Read {counted(rows, 'row')} as the fit read its own."] * new,
+        f"{'Rows' if new else 'All rows'} by {'cluster' if is_cluster else 'label'}: {few(counts, 20)}.",
+        *(f"Column {name!r} has moved: {words}." for name, words in changes[:NAMED]),
+    ]
+    return lines + [f"So have: {few([name for name, _ in changes[NAMED:]], 20)}."] * bool(
+        changes[NAMED:]
+    )
+
+
+def _place(
+    model: Model, options: Namespace, folder: Path | None, new: bool, piece: Piece
+) -> _Placed:
+    grid: Grid = piece.grid
+    if piece.batch is not None:
+        grid = replace(grid, decimal=options.decimal, date_order=options.date_order)
+    frame, drift = model.answers(grid, new)
+    if model.task == "cluster":
+        frame = cluster_columns(options, frame)
+    else:
+        frame = labels_in_words(
+            frame[["label", "confidence", *["outlier"] * options.outliers]].round(4)
+        )
+    lines = b""
+    if folder is not None:
+        _write_parquet(
+            frame,
+            piece.batch if options.append else None,
+            folder / f"part-{piece.start:012}.parquet",
+        )
+    elif options.append:
+        own = (
+            grid.frame
+            if grid.frame.index.name or not _is_numbered(piece)
+            else grid.frame.reset_index(drop=True)
+        )
+        lines = csv_lines(frame, replace(grid, frame=own), options.output, not piece.start)
+    else:
+        lines = csv_lines(frame.reset_index(), None, options.output, not piece.start)
+    absent = model.moved(None, grid) if new else {}
+    return _Placed(
+        lines, len(frame), frame.iloc[:, 0].value_counts().to_dict(), drift, absent, grid.notes
+    )
+
+
+def _is_numbered(piece: Piece) -> bool:
+    index = piece.grid.frame.index
+    return index.equals(pd.RangeIndex(piece.start, piece.start + len(index)))
+
+
+def _write_parquet(results: pd.DataFrame, beside: pa.Table | None, path: Path) -> None:
+    from pyarrow.parquet import write_table
+
+    results = results.reset_index(drop=beside is not None)
+    texts = dict.fromkeys(results.columns.intersection(["label", "odd_in"]), "string")
+    table = pa.Table.from_pandas(
+        results.astype(texts), preserve_index=False
+    ).replace_schema_metadata()
+    if beside is not None:
+        table = pa.table(
+            [*beside.columns, *table.columns], names_beside(beside.column_names, results)
+        )
+    # A worker that is killed leaves no half of a part, and its successor takes over the draft.
+    write_table(table, draft := path.with_name(f".{path.name}"))
+    os.replace(draft, path)

@@ -1,0 +1,184 @@
+"""Clustering a table that does not fit in memory: fit on a sample, and place the rest in parts."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.clustering.default.second_look import ODDEST, huddled
+from hedgerow.clustering.drawing import Drawn, draw, merge
+from hedgerow.clustering.result import Clustering
+from hedgerow.clustering.trust import Trust
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.parts import DaskParts, Parts, Piece
+from hedgerow.construction.sample import SAMPLE_ROWS
+from hedgerow.core.once import once
+from hedgerow.dataset import Dataset
+from hedgerow.model.base import Rows
+from hedgerow.model.clusters import ClusterModel
+from hedgerow.parallel import cluster_client
+
+MOST_ROWS = 200_000  # In the sample, with its copies.
+Fit = Callable[[Grid, Any], tuple[Dataset, Clustering]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PartitionedClustering:
+    """Clusters of a Parquet folder or a Dask DataFrame, numbered by falling size in the sample.
+
+    Attributes:
+        parts: The table.
+        n_rows: Its length.
+        data, sample: The rows that were drawn, and their `Clustering`.
+    """
+
+    parts: Parts | DaskParts
+    n_rows: int
+    data: Dataset
+    sample: Clustering
+
+    def __repr__(self) -> str:
+        return f"<PartitionedClustering: {self.n_rows:,} rows in {self.n_clusters} clusters>"
+
+    @property
+    def n_clusters(self) -> int:
+        return self.sample.n_clusters
+
+    @property
+    def trust(self) -> Trust:
+        return self.sample.trust
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.sample.notes
+
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        return self.sample.parameters
+
+    @property
+    def model(self) -> ClusterModel:
+        assert self.sample.model is not None
+        return self.sample.model
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The cluster of each new row."""
+        return self.model.predict(X)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model, for `load_model` and `hedgerow apply`."""
+        self.model.save(path)
+
+    def to_frame(self, levels: bool = False) -> Any:
+        """`cluster`, `confidence`, `outlier` and perhaps each level, by row.
+
+        For a Dask DataFrame this is one too, and nothing is placed until it is computed.
+        """
+        if isinstance(self.parts, Parts):
+            return pd.concat(self.parts.map(partial(_placed, self.model, levels), "Placing rows"))
+        types = _wanted(
+            self.model.place(Rows(self.model.anchors.raw[:1], self._weighted)), levels
+        ).iloc[:0]
+        types.index = self.parts.frame._meta.index
+        return self.parts.frame.map_partitions(
+            partial(_of_partition, self.model, types), meta=types
+        )
+
+    @property
+    def _weighted(self) -> Any:
+        return self.data.reduced and self.data.reduced.weighted[:1]
+
+    @once
+    def labels(self) -> np.ndarray:
+        """The cluster of every row, which brings eight bytes for each into memory."""
+        if isinstance(self.parts, Parts):
+            return np.concatenate(
+                list(self.parts.map(partial(_labels, self.model), "Placing rows"))
+            )
+        return self.to_frame()["cluster"].compute(scheduler=cluster_client()).to_numpy()
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of rows in each cluster."""
+        return np.bincount(self.labels[self.labels >= 0])
+
+
+def _labels(model: ClusterModel, piece: Piece) -> np.ndarray:
+    return model.predict(piece.grid)
+
+
+def _placed(model: ClusterModel, levels: bool, piece: Piece) -> pd.DataFrame:
+    return _wanted(model.answers(piece.grid, drift=False)[0], levels)
+
+
+def _wanted(frame: pd.DataFrame, levels: bool) -> pd.DataFrame:
+    return frame.drop(columns="odd_in") if levels else frame[["cluster", "confidence", "outlier"]]
+
+
+def _of_partition(model: ClusterModel, types: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """On the frame's own index, so that the result can be assigned to it."""
+    if not len(frame):
+        return types
+    return model.place(model.rows_of(Grid.of(frame)))[types.columns].set_axis(frame.index)
+
+
+def cluster_parts(parts: Parts | DaskParts, fit: Fit) -> PartitionedClustering:
+    """`fit` clusters some rows, given the column that merely counts the rows, if there is one."""
+    drawn = _draw(parts, SAMPLE_ROWS, None, "Drawing a sample")
+    first, rows = drawn.frame.iloc[:, 0], drawn.rows
+    # A sample of row numbers no longer looks like them.
+    counter = (
+        first.name
+        if drawn.ends[1] - drawn.ends[0] + 1 == rows > SAMPLE_ROWS and first.is_unique
+        else None
+    )
+    counts = drawn.keys["count"].to_numpy()
+    copies = np.ceil(counts * min(1, MOST_ROWS / counts.sum())).astype(int)
+
+    def fitted(frame: pd.DataFrame) -> tuple[Dataset, Clustering]:
+        frame = (
+            frame
+            if any(frame.index.names) and frame.index.is_unique
+            else frame.reset_index(drop=True)
+        )
+        grid = Grid.of(frame)
+        return fit(
+            replace(
+                grid,
+                place=replace(grid.place, name=parts.name, row=lambda _: "a row of the sample"),
+            ),
+            counter,
+        )
+
+    sample = drawn.frame.take(np.repeat(np.arange(len(copies)), copies))
+    (data, result), rare = fitted(sample), np.zeros(0, int)
+    if counts.sum() < rows and (model := result.model) is not None:
+        odd = _draw(parts, ODDEST, partial(_oddness, model), "Looking for rare groups")
+        thinning, heaps = rows / len(sample), odd.keys["count"].to_numpy()
+        found = huddled(model.anchors, model.rows_of(Grid.of(odd.frame)).raw, thinning)
+        # An odd row with very many copies is a group by itself.
+        rare = np.repeat(np.arange(len(heaps)), np.maximum(found, heaps // thinning).astype(int))
+        if len(rare):
+            data, result = fitted(pd.concat([sample, odd.frame.take(rare)]))
+        second = f", {len(rare):,} of them from a second look at the oddest" * bool(len(rare))
+        note = (
+            f"The clusters were found on {len(sample) + len(rare):,} of the {rows:,} rows{second}."
+        )
+        result = replace(
+            result, notes=(*(x for x in result.notes if "were found on" not in x), note)
+        )
+    return PartitionedClustering(parts, rows, data, result)
+
+
+def _draw(parts: Parts | DaskParts, size: int, ranking: Any, step: str) -> Drawn:
+    return parts.fold(partial(draw, size, ranking), partial(merge, size), step)
+
+
+def _oddness(model: ClusterModel, piece: Piece) -> np.ndarray:
+    """The odder, the lower; but last of all for a row that the sample has."""
+    found = model.anchors.find(model.rows_of(piece.grid).raw)
+    return np.where(found.own < 0, -found.outlier, 1)
