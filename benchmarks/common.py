@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 # Either can hold OpenBLAS to a slow kernel, which would flatter us. They are read when it loads.
-if any([os.environ.pop(name, None) for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")]):
+if os.environ.pop("OPENBLAS_CORETYPE", "") + os.environ.pop("OPENBLAS_L2_SIZE", ""):
     os.execv(sys.executable, sys.orig_argv)
 
 import numpy as np

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from hedgerow.construction.places import nearest, neighbours_among, principal_axes
+from hedgerow.construction.nearest import nearest, neighbours_among
+from hedgerow.construction.places import principal_axes
 from hedgerow.construction.sample import unscaled
 from hedgerow.construction.views import View
 from hedgerow.core.distinct import mix

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import pdist, squareform
 
 from hedgerow.clustering.default.joining import agglomerate
-from hedgerow.construction.places import nearest
+from hedgerow.construction.nearest import nearest
 from hedgerow.core.tree import ClusterTree
 
 SEEDS = st.integers(0, 10**6)

@@ -21,7 +21,7 @@ from hedgerow.clustering.trust import FAIRLY
 from hedgerow.columns.schema import Schema
 from hedgerow.columns.table import Table
 from hedgerow.construction.layers import Layers
-from hedgerow.construction.places import nearest
+from hedgerow.construction.nearest import nearest
 from hedgerow.core.words import counted, few
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError

@@ -43,9 +43,40 @@ def polish(graph: sparse.csr_array, labels: np.ndarray, resolution: float) -> np
 
 def aggregate(graph: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
     """The graph between groups of nodes, with the weight inside each on the diagonal."""
-    offsets = np.arange(len(labels) + 1, dtype=np.int32)
-    groups = sparse.csr_array((np.ones(len(labels)), labels.astype(np.int32), offsets))
-    return groups.T.tocsr() @ (graph @ groups)
+    labels, order = labels.astype(np.int64), np.argsort(labels, kind="stable")
+    count = labels.max(initial=-1) + 1
+    most, kind = min(graph.nnz, count * count), graph.indices.dtype
+    found = np.zeros(most + 1), np.empty(most + 1, kind), np.zeros(count + 1, kind)
+    _aggregate(graph.indptr, graph.indices, graph.data, labels, order, np.full(count, -1), *found)
+    size = found[2][-1]
+    return sparse.csr_array(
+        (found[0][:size], found[1][:size], np.maximum.accumulate(found[2])), (count, count)
+    )
+
+
+@flat_kernel
+def _aggregate(
+    offsets: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+    slots: np.ndarray,
+    sums: np.ndarray,
+    groups: np.ndarray,
+    ends: np.ndarray,
+) -> None:
+    filled, first, own = 0, 0, -1
+    for node in order:
+        first, own = first if labels[node] == own else filled, labels[node]
+        for at in range(np.uint64(offsets[node]), np.uint64(offsets[node + 1])):
+            group = np.uint64(labels[np.uint64(others[at])])
+            new = slots[group] < first  # No branch: it would be a coin toss.
+            slots[group] = slot = filled if new else slots[group]
+            groups[np.uint64(slot)] = group
+            sums[np.uint64(slot)] += weights[at]
+            filled += new
+        ends[own + 1] = filled
 
 
 def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:

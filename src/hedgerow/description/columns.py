@@ -12,6 +12,7 @@ from hedgerow.columns.forms import Form
 from hedgerow.columns.matrix import Matrix
 from hedgerow.core.names import distinct, folded
 from hedgerow.core.once import once
+from hedgerow.core.sorting import argsort_rows
 from hedgerow.dataset import Dataset
 from hedgerow.description.units import Units
 from hedgerow.parallel import map_blocks
@@ -93,20 +94,39 @@ class Columns:
 
     def blocks(self) -> list[tuple[slice]]:
         """Runs of the numbers, each small enough to copy."""
-        width = max(1, BLOCK_CELLS // len(self.frame))
+        width = max(4, BLOCK_CELLS // len(self.frame))
         return [(slice(at, at + width),) for at in range(0, max(1, len(self.names)), width)]
+
+    @once
+    def order(self) -> np.ndarray:
+        """For each number, the rows by its value, the missing ones last."""
+        order = np.empty(self.numbers.shape, np.int32)
+
+        def of_block(part: slice) -> None:
+            order[part] = argsort_rows(np.ascontiguousarray(self.numbers[part]))
+
+        list(map_blocks(of_block, self.blocks()))
+        return order
+
+    def ordered(self, at: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows in which a number is known, by its value, and those values."""
+        values = np.ascontiguousarray(self.numbers[at])[self.order[at]]
+        known = np.searchsorted(values, np.inf)
+        return self.order[at, :known], values[:known]
 
     @once
     def bins(self) -> np.ndarray:
         """Which of `BINS` equally full bins each number is in; `BINS` if it is missing."""
+        order = self.order
 
         def of_block(part: slice) -> np.ndarray:
             values = np.ascontiguousarray(self.numbers[part])
-            ordered, gaps = np.sort(values, axis=1), np.isnan(values)
+            gaps = np.isnan(values)
             known = values.shape[1] - gaps.sum(axis=1, keepdims=True)
             bins = np.zeros(values.shape, np.uint8)
-            for step in range(1, BINS):
-                bins += values > np.take_along_axis(ordered, known * step // BINS, axis=1)
+            cuts = np.take_along_axis(order[part], known * np.arange(1, BINS) // BINS, axis=1)
+            for cut in np.take_along_axis(values, cuts, axis=1).T:
+                bins += values > cut[:, None]
             bins[gaps] = BINS
             return bins
 
@@ -114,8 +134,7 @@ class Columns:
 
     def units(self, at: int) -> Units:
         if at not in self._units:
-            values, form = self.numbers[at], self.forms.get(self.names[at], Form())
-            self._units[at] = Units.of(form, np.sort(values[~np.isnan(values)]))
+            self._units[at] = Units.of(self.forms.get(self.names[at], Form()), self.ordered(at)[1])
         return self._units[at]
 
     @once

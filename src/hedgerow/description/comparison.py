@@ -24,21 +24,22 @@ class Comparison:
         return np.bincount(self.labels[self.labels >= 0])
 
     @once
-    def members(self) -> list[np.ndarray]:
-        """The rows of each cluster."""
-        order = np.argsort(self.labels, kind="stable")[len(self.labels) - self.sizes.sum() :]
-        return np.split(order, np.cumsum(self.sizes)[:-1]) if len(order) else []
-
-    @once
     def quantiles(self) -> np.ndarray:
         """Of shape (5, clusters, numbers), at `QUANTILES`; NaN where nothing is known."""
+        keys = self.labels.astype(np.min_scalar_type(-len(self.sizes) - 1))
+        starts = len(keys) - self.sizes.sum() + np.cumsum(self.sizes) - self.sizes
+        order, known = self.columns.order, self.histograms.sum(axis=2).T
 
         def of_block(part: slice) -> np.ndarray:
-            values = self.columns.numbers[part]
-            found = np.empty((len(QUANTILES), len(self.sizes), len(values)))
-            for cluster, rows in enumerate(self.members):
-                found[:, cluster] = quantiles(np.sort(values.take(rows, axis=1), axis=1)).T
-            return found
+            by_cluster = np.argsort(keys[order[part]], axis=1, kind="stable")
+            each = np.arange(len(by_cluster))[:, None, None]
+            low, high = (
+                self.columns.numbers[part][
+                    each, order[part][each, by_cluster[each, x + starts[:, None]]]
+                ]
+                for x in _places(known[part])
+            )
+            return (low / 2 + high / 2).T
 
         return np.concatenate(list(map_blocks(of_block, self.columns.blocks())), axis=2)
 
@@ -46,9 +47,10 @@ class Comparison:
     def histograms(self) -> np.ndarray:
         """Of shape (clusters, numbers, BINS)."""
         count, starts = len(self.sizes) + 1, (self.labels + 1) * (BINS + 1)
+        every = self.columns.bins
 
         def of_block(part: slice) -> np.ndarray:
-            bins = self.columns.bins[part]
+            bins = every[part]
             cells = bins + starts + np.arange(len(bins))[:, None] * count * (BINS + 1)
             counts = np.bincount(cells.ravel(), minlength=len(bins) * count * (BINS + 1))
             return counts.reshape(len(bins), count, BINS + 1)[:, 1:, :BINS].astype(np.int32)
@@ -130,11 +132,14 @@ def lead(own: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def quantiles(ordered: np.ndarray) -> np.ndarray:
-    """`QUANTILES` of each sorted row: the usual median, and for the rest a value that it holds."""
-    last = np.count_nonzero(ordered == ordered, axis=1)[:, None].clip(1) - 1
-    places = last * QUANTILES
-    low, high = (
-        np.take_along_axis(ordered, np.where(QUANTILES == 0.5, x, places.round()).astype(int), 1)
-        for x in (np.floor(places), np.ceil(places))
-    )
-    return low / 2 + high / 2
+    """`QUANTILES` of sorted values: the usual median, and for the rest one of the values."""
+    low, high = _places(np.array(len(ordered)))
+    return ordered[low] / 2 + ordered[high] / 2
+
+
+def _places(counts: np.ndarray) -> list[np.ndarray]:
+    places = (counts[..., None].clip(1) - 1) * QUANTILES
+    return [
+        np.where(QUANTILES == 0.5, x(places), places.round()).astype(int)
+        for x in (np.floor, np.ceil)
+    ]

@@ -4,8 +4,9 @@ Histograms choose the facts, and the values themselves give their figures.
 """
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -52,7 +53,6 @@ class Describer:
 
     comparison: Comparison
     names: Sequence[Hashable]
-    _ordered: dict[int, np.ndarray] = field(default_factory=dict)
     _overlaps: dict[tuple[int, int], float] = field(default_factory=dict)
 
     def traits(self, cluster: int, top: int, weakest: float = WEAKEST) -> list[Trait]:
@@ -160,7 +160,9 @@ class Describer:
             return names[0] == names[1]
         if one.is_number:
             # Within the cluster: over all rows, any two facts of a distinct cluster go together.
-            pair = columns.numbers[[[one.at], [other.at]], self.comparison.members[cluster]]
+            rows, _, labels = self._sorted(other.at)
+            rows = rows[labels == cluster]
+            pair = columns.numbers[[[one.at], [other.at]], rows[:: 1 + len(rows) // 2000]]
             pair = pair[:, ~np.isnan(pair).any(axis=0)]
             ranks = np.array([np.searchsorted(np.sort(x), x) for x in pair], float)
             ranks -= ranks.sum(axis=1, keepdims=True) / max(pair.shape[1], 1)
@@ -191,9 +193,10 @@ class Describer:
 
     def _number(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
         name, units = self.comparison.columns.names[fact.at], self.comparison.columns.units(fact.at)
-        own = self._of(fact.at, cluster)
-        other = self._rest(fact.at, own) if rival is None else self._of(fact.at, rival)
-        (low, _, inside, _, high), outside = quantiles(own[None])[0], quantiles(other[None])[0, 2]
+        _, values, labels = self._sorted(fact.at)
+        own = values[labels == cluster]
+        other = values[(labels >= 0) & (labels != cluster) if rival is None else labels == rival]
+        (low, _, inside, _, high), outside = quantiles(own), quantiles(other)[2]
         brief = f"{units.sides[fact.sign > 0] if fact.sign else 'unusual'} {title(name)}"
         brief += "" if rival is None else f" than cluster {self.names[rival]}"
         differ = fact.sign * (units.rounded(inside) - units.rounded(outside)) > 0
@@ -212,20 +215,17 @@ class Describer:
             words = f"{title(name)} is {_range(low, high, units)} {shares}"
         return Trait(name, strength, inside, outside, words, min(len(own), len(other)), brief)
 
-    def _of(self, at: int, cluster: int) -> np.ndarray:
-        return _sorted(self.comparison.columns.numbers[at, self.comparison.members[cluster]])
+    @once
+    def _sorted(self) -> Callable[[int], tuple[np.ndarray, ...]]:
+        """Of a number: the rows that have it, by its value; those values; and their clusters."""
+        columns, labels = self.comparison.columns, self.comparison.labels.astype(np.int32)
 
-    def _rest(self, at: int, own: np.ndarray) -> np.ndarray:
-        """The sorted values of all other clusters, without a sort for each."""
-        if at not in self._ordered:
-            placed = self.comparison.labels >= 0
-            self._ordered[at] = _sorted(self.comparison.columns.numbers[at, placed])
-        repeats = np.arange(len(own)) - np.searchsorted(own, own)
-        return np.delete(self._ordered[at], np.searchsorted(self._ordered[at], own) + repeats)
+        @lru_cache(maxsize=max(4, 2**23 // len(labels)))
+        def of_number(at: int) -> tuple[np.ndarray, ...]:
+            rows, values = columns.ordered(at)
+            return rows, values, labels[rows]
 
-
-def _sorted(values: np.ndarray) -> np.ndarray:
-    return np.sort(values[~np.isnan(values)])
+        return of_number
 
 
 def _usual_bins(counts: np.ndarray) -> np.ndarray:

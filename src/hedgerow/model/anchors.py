@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hedgerow.construction.encoding import Encoder
-from hedgerow.construction.places import nearest
+from hedgerow.construction.nearest import Finder
 from hedgerow.construction.views import View
 from hedgerow.core.distinct import row_hashes
 from hedgerow.core.jit import flat_kernel
@@ -43,17 +43,17 @@ class Divide:
 
     def sides(self, coordinates: np.ndarray) -> np.ndarray:
         """The group of each row, from its open coordinates."""
-        places, groups = self._posts
-        near = nearest(places, self.view(coordinates), VOTERS - 1)[0]
+        posts, groups = self._posts
+        near = posts.nearest(self.view(coordinates), VOTERS - 1)[0]
         return majority(np.where(near < 0, -1, groups[near]))
 
     @once
-    def _posts(self) -> tuple[np.ndarray, np.ndarray]:
+    def _posts(self) -> tuple[Finder, np.ndarray]:
         """Fewer anchors than all can mark a gap, so long as no small group is thinned out."""
         sizes, order = np.bincount(self.groups), np.argsort(self.groups, kind="stable")
         steps = np.minimum(len(order) // POSTS, sizes // LEAST_POSTS).clip(1)
         kept = order[np.arange(len(order)) % steps[self.groups[order]] == 0]
-        return self.places[kept], self.groups[kept]
+        return Finder(self.places[kept]), self.groups[kept]
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,12 +129,11 @@ class Anchors:
 
     def _near(self, tamed: np.ndarray, own: np.ndarray, beside: np.ndarray) -> np.ndarray:
         """The nearest anchors but its `own`, on the side of the anchor `beside`, if any."""
-        groups = None
+        sides = None
         if (divide := self.divide) is not None:
             sides, new = divide.groups[beside], beside < 0
             sides[new] = divide.sides(self.encoder.open(tamed[new]))
-            groups = divide.groups, sides
-        near = nearest(self._prepared[0], self._places(tamed), VOTERS + 1, groups)[0]
+        near = self._prepared[0].nearest(self._places(tamed), VOTERS + 1, sides)[0]
         order = np.argsort(near == own[:, None], axis=1, kind="stable")
         return np.take_along_axis(near, order[:, :VOTERS], 1)
 
@@ -159,10 +158,11 @@ class Anchors:
         return np.fmin.reduce(self.raw), np.fmax.reduce(self.raw)
 
     @once
-    def _prepared(self) -> tuple[np.ndarray, ...]:
+    def _prepared(self) -> tuple[Finder, np.ndarray, np.ndarray, np.ndarray]:
         tamed, hashes = self.encoder.tamed(self.raw), _hashes(self.raw)
         order = np.argsort(hashes, kind="stable")
-        return self._places(tamed), self._spans(tamed), hashes[order], order
+        finder = Finder(self._places(tamed), self.divide.groups if self.divide else None)
+        return finder, self._spans(tamed), hashes[order], order
 
 
 def majority(votes: np.ndarray) -> np.ndarray:

@@ -6,28 +6,42 @@ Its Python wrapper would import scikit-learn, which takes longer than most barco
 import json
 import subprocess
 import sys
+import tempfile
+from collections.abc import Callable
 
 import numpy as np
 
 
-def diagrams(ranks: np.ndarray, dimension: int, last: float, apart: bool) -> list[list[float]]:
+def diagrams(
+    ranks: np.ndarray, dimension: int, last: float, apart: bool, meanwhile: Callable[[], object]
+) -> list[list[float]]:
     """For each dimension, births and deaths in turn. `ranks` is the upper triangle, in float32."""
     if not apart or not sys.executable:
         from pyRipser import doRipsFiltrationDM
 
+        meanwhile()
         return list(
             doRipsFiltrationDM(ranks, dimension, last, 2, False)["births_and_deaths_by_dim"]
         )
-    # After Ctrl-C, `run` kills the process.
     words = [sys.executable, "-P", __file__, str(dimension), str(last), *sys.path]
-    done = subprocess.run(words, input=ranks.tobytes(), capture_output=True)
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace")[-300:]
-        raise (MemoryError if done.returncode < 0 or "Memory" in cause else RuntimeError)(cause)
-    return list(json.loads(done.stdout))
+    with tempfile.TemporaryFile() as given:
+        given.write(ranks.tobytes())
+        given.seek(0)
+        with subprocess.Popen(
+            words, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as process:
+            try:
+                meanwhile()
+                found, said = process.communicate()
+            finally:
+                process.kill()
+    if process.returncode:
+        cause = said.decode(errors="replace")[-300:]
+        raise (MemoryError if process.returncode < 0 or "Memory" in cause else RuntimeError)(cause)
+    return list(json.loads(found))
 
 
 if __name__ == "__main__":
     sys.path[:] = sys.argv[3:]
     given = np.frombuffer(sys.stdin.buffer.read(), np.float32).copy()
-    json.dump(diagrams(given, int(sys.argv[1]), float(sys.argv[2]), apart=False), sys.stdout)
+    json.dump(diagrams(given, int(sys.argv[1]), float(sys.argv[2]), False, list), sys.stdout)

@@ -16,7 +16,7 @@ from hedgerow.clustering.default.valleys import is_blob
 from hedgerow.clustering.scores import contingency
 from hedgerow.construction.encoding import Encoder
 from hedgerow.construction.modes import rounding_step
-from hedgerow.construction.places import nearest, neighbours_among
+from hedgerow.construction.nearest import nearest, neighbours_among
 from hedgerow.construction.views import View
 from hedgerow.core.kmeans import group_means, squared_distances
 from hedgerow.core.tree import ClusterTree

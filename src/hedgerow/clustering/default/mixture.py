@@ -7,12 +7,14 @@ small cluster borrow the shape of the others.
 """
 
 import numpy as np
+from scipy.linalg import lapack
 
 from hedgerow.core.tree import renumbered
 
 ROUNDS = 12
 SETTLED = 0.002  # The share of rows that may still change in the last round.
 FITTED_ROWS = 2500
+CACHED = 2**17
 OWN_SHAPES = 700  # Past so many clusters times axes, all clusters share one shape.
 
 
@@ -22,51 +24,66 @@ def redrawn(
     """The likeliest cluster of each row, after a few rounds of expectation-maximisation."""
     count = labels.max() + 1
     some = slice(None, None, -(-len(places) // max(FITTED_ROWS, 30 * count)))
-    shares = np.eye(count, dtype=np.float32)[labels[some]]
-    fitted, kinds, former = np.ascontiguousarray(places[some]), categories[some], None
+    # Rows go across, so that every sum and maximum over the clusters runs along whole arrays.
+    shares = (labels[some] == np.arange(count)[:, None]).astype(np.float32)
+    across, kinds = (np.ascontiguousarray(x[some].T) for x in (places, categories))
+    weights, latest, former = counts[some].astype(np.float32), labels[some], None
+    precise = across.astype(np.float64)
+    squares = (precise * weights) @ precise.T
+    least = 1e-6 * np.square(precise).sum() / len(weights) + 1e-12
     for left in range(ROUNDS)[::-1]:
-        latest = shares.argmax(axis=1)
         last = not left or (former is not None and np.mean(latest != former) <= SETTLED)
-        rows, former = slice(None) if last else some, latest
-        shares *= counts[some, None]
-        sizes = shares.sum(axis=0, dtype=float) + 1e-9
-        odds = np.log((kinds.T @ shares + 0.5) / (sizes + 1)).astype(np.float32)
-        scores = _gaussian_scores(fitted, shares, sizes, places[rows]) + categories[rows] @ odds
+        scored, held = (places.T, categories.T) if last else (across, kinds)
+        shares *= weights
+        sizes = shares.sum(axis=1, dtype=float) + 1e-9
+        centres = shares @ precise.T / sizes[:, None]
+        pooled = (squares - (centres.T * sizes) @ centres) / sizes.sum()
+        floor = 0.05 * abs(np.trace(pooled)) / max(len(pooled), 1) + least
+        scores = _gaussian_scores(
+            across, shares, sizes, centres, 0.95 * pooled + floor * np.eye(len(pooled)), scored
+        )
+        if len(held):
+            scores += (
+                np.log((shares @ kinds.T + 0.5) / (sizes[:, None] + 1)).astype(np.float32) @ held
+            )
+        former, latest = latest, scores.argmax(axis=0)
         if last:
             break
+        scores -= scores.max(axis=0)
         # The floor keeps denormal numbers, which are very slow, out of the sums.
-        shares = np.exp((scores - scores.max(axis=1, keepdims=True)).clip(-30))
-        shares /= shares.sum(axis=1, keepdims=True)
-    return renumbered(scores.argmax(axis=1))
+        shares = np.exp(np.maximum(scores, -30, out=scores), out=scores)
+        shares /= shares.sum(axis=0)
+    return renumbered(latest)
 
 
 def _gaussian_scores(
-    places: np.ndarray, shares: np.ndarray, sizes: np.ndarray, scored: np.ndarray
+    across: np.ndarray,
+    shares: np.ndarray,
+    sizes: np.ndarray,
+    centres: np.ndarray,
+    pooled: np.ndarray,
+    scored: np.ndarray,
 ) -> np.ndarray:
-    count, axes = len(sizes), places.shape[1]
-    precise = places.astype(np.float64)
-    centres = shares.T @ precise / sizes[:, None]
-    pooled = (
-        (precise.T * shares.sum(axis=1)) @ precise - (centres.T * sizes) @ centres
-    ) / sizes.sum()
-    floor = 0.05 * abs(np.trace(pooled)) / max(axes, 1) + 1e-6 * np.square(precise).sum() / len(
-        places
-    )
-    pooled = 0.95 * pooled + (floor + 1e-12) * np.eye(axes)
+    count, axes = centres.shape
     if not 0 < count * axes <= OWN_SHAPES:
-        slopes = np.linalg.solve(pooled, centres.T)
-        intercepts = np.log(sizes) - (centres.T * slopes).sum(axis=0) / 2
-        return scored @ slopes.astype(np.float32) + intercepts.astype(np.float32)
-    scatters = np.empty((count, axes, axes))
-    for at, share in enumerate(shares.T):
+        slopes = np.linalg.solve(pooled, centres.T).T
+        intercepts = np.log(sizes) - (centres * slopes).sum(axis=1) / 2
+        return slopes.astype(np.float32) @ scored + intercepts.astype(np.float32)[:, None]
+    scatters, middles = np.empty((count, axes, axes)), centres.astype(np.float32)
+    for at, share in enumerate(shares):
         members = np.flatnonzero(share > 1e-3)
-        offsets = places[members] - centres[at].astype(np.float32)
-        scatters[at] = (offsets.T * share[members]) @ offsets / sizes[at]
+        offsets = across.take(members, axis=1) - middles[at, :, None]
+        scatters[at] = (offsets * share[members]) @ offsets.T / sizes[at]
     # A cluster's own shape counts for more the more rows it has for each axis.
     own = (0.8 * sizes / (sizes + 3 * axes))[:, None, None]
-    whitening = np.linalg.inv(np.linalg.cholesky(own * scatters + (1 - own) * pooled))
-    offsets = scored @ whitening.reshape(-1, axes).T.astype(np.float32)
-    offsets -= (whitening @ centres[..., None]).ravel().astype(np.float32)
-    offsets = offsets.reshape(len(scored), count, axes)
+    roots = np.linalg.cholesky(own * scatters + (1 - own) * pooled)
+    whitening = np.array([lapack.dtrtri(root, lower=True)[0] for root in roots])
     priors = np.log(sizes) + np.log(np.diagonal(whitening, axis1=1, axis2=2)).sum(axis=1)
-    return priors.astype(np.float32) - np.einsum("ijk,ijk->ij", offsets, offsets) / 2
+    # A last row of ones takes the centres off within the product.
+    maps = np.dstack([whitening, -whitening @ centres[..., None]]).astype(np.float32)
+    scored = np.vstack([scored, np.ones((1, scored.shape[1]), np.float32)])
+    scores, step = np.empty((count, scored.shape[1]), np.float32), max(1, CACHED // (count * axes))
+    for at in range(0, scored.shape[1], step):
+        offsets = (maps.reshape(-1, axes + 1) @ scored[:, at : at + step]).reshape(count, axes, -1)
+        np.einsum("ijk,ijk->ik", offsets, offsets, out=scores[:, at : at + step])
+    return priors.astype(np.float32)[:, None] - scores / 2

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from hedgerow.clustering.default.valleys import is_blob, valley
-from hedgerow.construction.places import nearest
+from hedgerow.construction.nearest import nearest
 from hedgerow.core.tree import ClusterTree, Merge, renumbered, roots
 
 SCALES = np.array([8, 16, 32, 64])  # Neighbours that measure a density.

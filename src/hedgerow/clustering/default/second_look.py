@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hedgerow.construction.places import nearest, neighbours_among
+from hedgerow.construction.nearest import nearest, neighbours_among
 from hedgerow.model.anchors import Anchors
 
 ODDEST = 2000

@@ -17,8 +17,8 @@ from hedgerow.clustering.default.relations import Relations, find_relations
 from hedgerow.clustering.default.segments import ROWS_EACH, Rows, segment_tree
 from hedgerow.construction.encoding import Encoder
 from hedgerow.construction.hyperedges import Recipe, hyperedges
+from hedgerow.construction.nearest import neighbours_among
 from hedgerow.construction.neighbors import Neighbours
-from hedgerow.construction.places import neighbours_among
 from hedgerow.construction.sample import Sample
 from hedgerow.construction.views import View
 from hedgerow.core.tree import ClusterTree

@@ -82,9 +82,8 @@ def _regular(records: Records, layout: Layout) -> pa.Table | None:
         return None
     # A quotation mark that is left open takes the rest of the file for the last cell.
     ended = (body[-1][-1].as_py() or "").endswith("\n")
-    unclosed = (ended and not data[-99:].rstrip().endswith(b'"')) or (
-        (ended or not data.endswith(b"\n")) and data.count(b'"') % 2
-    )
+    closed = width > 1 and data[-99:].rstrip().endswith(b'\n"')
+    unclosed = (ended and not closed) or (not data.endswith(b"\n") and data.count(b'"') % 2)
     spare = any(column.null_count < len(body) for column in body.columns[width:])
     aligned = separator == SPACES and (b"\t" in data or any(x.null_count for x in body.columns))
     padded = quoted and any(map_blocks(_has_padded_quote, [(x,) for x in body.columns]))
