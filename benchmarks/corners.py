@@ -1,6 +1,6 @@
 """Inputs that once were slow, each as a ratio to a plain one.
 
-python benchmarks/corners.py [counts] [labels] [building] [hub] [components] [categories] [wide] [first_run]
+python benchmarks/corners.py [PART ...]
 """
 
 import os

@@ -156,6 +156,23 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_the_output(tmp_path):
     assert (tmp_path / "out.csv").read_text() == "precious"
 
 
+@posix_only
+def test_ctrl_c_stops_a_barcode_and_its_helper(tmp_path):
+    import psutil
+
+    points = np.random.default_rng(0).random((3000, 6))
+    np.save(tmp_path / "far.npy", abs(points[:, None] - points).sum(axis=2))
+    with subprocess.Popen(
+        [*COMMAND, "barcode", "far.npy", "--as", "distances"], cwd=tmp_path
+    ) as child:
+        while not (
+            helpers := [x for x in psutil.Process(child.pid).children() if "-P" in x.cmdline()]
+        ):
+            assert child.poll() is None
+        child.send_signal(signal.SIGINT)
+    assert child.returncode == 130 and not helpers[0].is_running()
+
+
 def test_a_closed_pipe_is_no_error():
     words = ["roles", "example:congruence-1", "--size", "100000"]
     with subprocess.Popen(COMMAND + words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:

@@ -159,7 +159,10 @@ def test_any_small_hypergraph_gives_the_count_or_a_message(hypergraph, method, c
     result = hr.cluster(hypergraph, count, method)
     assert ((result.labels >= 0) == connected).all()
     assert set(result.labels[connected]) == set(range(count or result.n_clusters))
-    assert result.trust.verdict
+    trust = result.trust
+    assert len(trust.cluster_stability) == result.n_clusters and not trust.stability > 1
+    assert ("noise" in trust.verdict) != trust.structured
+    assert trust.structured or not trust.separated
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -54,7 +54,10 @@ def test_any_tiny_table_gives_the_count_or_a_message(method, seed, rows, columns
         return
     assert set(result.labels) - {-1} == set(range(count or result.n_clusters))
     assert (result.predict(frame) == result.labels)[result.labels >= 0].all()
-    assert result.trust.verdict
+    trust = result.trust
+    assert len(trust.cluster_stability) == result.n_clusters and not trust.stability > 1
+    assert ("noise" in trust.verdict) != trust.structured
+    assert trust.structured or not trust.separated
 
 
 @both_methods

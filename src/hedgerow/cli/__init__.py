@@ -34,8 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def command() -> int:
-    """`main`, as a whole process. Importing and compiling make millions of lasting objects, which the
-    collector would look through again and again."""
+    """`main`, as a whole process. Importing and compiling make millions of lasting objects, which
+    the collector would look through again and again."""
     gc.set_threshold(200_000, 50, 100)
     code = main()
     gc.freeze()

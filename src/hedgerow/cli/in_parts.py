@@ -1,4 +1,4 @@
-"""`hedgerow apply`, and `cluster` on a Parquet folder: the commands that never hold a whole table."""
+"""`hedgerow apply`, and `cluster` on a Parquet folder, which never hold a whole table."""
 
 from argparse import Namespace
 from collections.abc import Callable
@@ -80,7 +80,8 @@ def cluster(
     result = cluster_parts(parts, fit)
     output = summed_up(options, result.data, result.sample)
     if not options.quiet:
-        lead = f"A table of {counted(result.n_rows, 'row')} in parts. What follows is of a sample, but for the last line."
+        rows = counted(result.n_rows, "row")
+        lead = f"A table of {rows} in parts. What follows is of a sample, but for the last line."
         output.summary[:0] = [lead] * (len(result.data.nodes) < result.n_rows) + on_input(
             result.data
         )

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -38,7 +38,7 @@ class _Placed(NamedTuple):
 def place_parts(model: Model, parts: Parts, options: Namespace, new: bool) -> list[str]:
     """Write every row's answer, and give the summary; for `new` rows, with what has moved."""
     sent = Namespace(**{name: getattr(options, name) for name in _SENT})
-    rows, tally, drift, moved, notes = 0, Counter[object](), None, {}, {}
+    rows, tally, drift, moved, notes = 0, Counter[Any](), None, dict[Any, str](), dict[str, None]()
     with ExitStack() as stack:
         folder = (
             stack.enter_context(new_folder(options.output)) if writes_parquet(options) else None
@@ -55,11 +55,12 @@ def place_parts(model: Model, parts: Parts, options: Namespace, new: bool) -> li
     counts = [
         f"{key} ({x:,})"
         for key, x in (sorted(tally.items()) if is_cluster else tally.most_common())
-    ]  # type: ignore[type-var]
+    ]
+    answer = "cluster" if is_cluster else "label"
     lines = [
         *notes,
         *[f"Read {counted(rows, 'row')} as the fit read its own."] * new,
-        f"{'Rows' if new else 'All rows'} by {'cluster' if is_cluster else 'label'}: {few(counts, 20)}.",
+        f"{'Rows' if new else 'All rows'} by {answer}: {few(counts, 20)}.",
         *(f"Column {name!r} has moved: {words}." for name, words in changes[:NAMED]),
     ]
     return lines + [f"So have: {few([name for name, _ in changes[NAMED:]], 20)}."] * bool(

@@ -4,6 +4,8 @@ The libraries that have it are either GPL or draw from C's global `rand()`, whic
 could make repeatable.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -87,7 +89,7 @@ def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:
     return float(between.trace() / total - ((volumes / total) ** 2).sum())
 
 
-def _arrays(graph: sparse.csr_array, resolution: float | np.ndarray) -> tuple[np.ndarray, ...]:
+def _arrays(graph: sparse.csr_array, resolution: float | np.ndarray) -> tuple[Any, Any, Any, Any]:
     """The graph, with degrees scaled so that a product of two is their expected link."""
     degrees = graph.sum(axis=1)
     scaled = degrees * np.sqrt(resolution / (degrees.sum() or 1))

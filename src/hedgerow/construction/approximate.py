@@ -22,8 +22,8 @@ SAMPLE = 500  # Points in each of the two samples.
 MAX_CANDIDATES = 2**17  # For each point; this keeps the time linear in the number of points.
 
 
-def approximate_search(space: Space, k: int) -> tuple[Nearest, list[Block], float]:
-    """Each point's neighbours, the blocks, and the measured recall."""
+def approximate_search(space: Space, k: int) -> tuple[Nearest, Search, float]:
+    """Each point's neighbours, the search, and the measured recall."""
     cells, ranks = _cells(space, k)
     order = np.argsort(cells, kind="stable")
     row_of = np.argsort(order)
@@ -32,7 +32,7 @@ def approximate_search(space: Space, k: int) -> tuple[Nearest, list[Block], floa
     truth = _true_neighbours(space, search.blocks, sample, k)
     most = max(1, MAX_CANDIDATES * len(ranks) // len(cells))
     needed = ranks[cells[sample[::2], None], cells[truth[::2]]]
-    done, probes = 0, min(most, 1 + int(np.quantile(needed, (1 + TARGET_RECALL) / 2)))
+    done, probes = 0, min(most, 1 + int(np.quantile(needed, TARGET_RECALL + 0.005)))
     held = [_cells_of_tiles(block, cells) for block in search.blocks]
     while True:
         search.scan(partial(_plan, held, ranks, done, probes))
@@ -41,7 +41,7 @@ def approximate_search(space: Space, k: int) -> tuple[Nearest, list[Block], floa
         recall = hits[np.arange(k) < search.nearest.filled[rows, None]].sum() / truth[1::2].size
         if search.nearest.filled.min() == k and (recall >= TARGET_RECALL or probes >= most):
             lists, filled, limits = search.nearest
-            return Nearest(lists[row_of], filled, limits[:, row_of]), search.blocks, float(recall)
+            return Nearest(lists[row_of], filled, limits[:, row_of]), search, float(recall)
         done, probes = probes, min(most, 2 * probes) if probes < most else 2 * probes
 
 
@@ -49,6 +49,9 @@ def _cells(space: Space, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The cell of each point, and for two cells how early either comes in the other's list."""
     points = space.points
     places = points.coordinates() if space.measure.is_set_pair else space.values
+    places = (
+        (places - places.mean(axis=0)).astype(np.float32) if abs(places).max() < 1e9 else places
+    )
     count = max(1, len(points) // max(TILE, 2 * k, math.isqrt(len(points))))
     centres = lloyd(places[points.sample(40 * count)], places[points.sample(count)], rounds=8)[1]
     if count > 1:  # Nearby cells go in the same blocks, so that most pairs of blocks are skipped.

@@ -26,9 +26,8 @@ BINS = 63
 PLANES = 10
 MAX_COLUMNS = 400  # The counters hold 511 columns, but by here too many rows pass the filter.
 _GROUP = 8  # Columns that one round of adders takes.
-_STRIDE = (
-    (BINS + 2) * 2 * WORDS
-)  # A spare bin, so that equal bins of all columns do not share a cache set.
+# A spare bin, so that equal bins of all columns do not share a cache set.
+_STRIDE = (BINS + 2) * 2 * WORDS
 _SLACK = 1e-12  # Relative, and far more than any rounding.
 
 
@@ -97,7 +96,7 @@ def room(bins: np.ndarray) -> np.ndarray:
 
 @inner_kernel
 def fill_bitmaps(spans: np.ndarray, start: int, stop: int, bitmaps: np.ndarray) -> None:
-    """For the rows from `start`: each flips its bit at both ends of a span, and the flips add up."""
+    """Each row from `start` flips its bit at both ends of a span, and the flips add up."""
     pair, size = 2 * WORDS, (BINS + 1) * 2 * WORDS
     for c in range(len(spans)):
         own = bitmaps[c * _STRIDE : c * _STRIDE + size]
@@ -112,8 +111,8 @@ def fill_bitmaps(spans: np.ndarray, start: int, stop: int, bitmaps: np.ndarray) 
                 own[np.uint64(spans[c, end, row] * pair + (end >> 1) * WORDS) + word] ^= bit
         for at in range(size - 2 * pair):
             own[at + pair] ^= own[at]
-        for word in range(WORDS):  # A missing query is F to every row.
-            own[size - pair + word], own[size - WORDS + word] = 0, -1
+        for at in range(WORDS):  # A missing query is F to every row.
+            own[size - pair + at], own[size - WORDS + at] = 0, -1
 
 
 @inner_kernel

@@ -7,19 +7,19 @@ import numpy as np
 
 from hedgerow.construction.bitmaps import PLANES, STRIP, WORDS, Grid, fill_bitmaps, reaching, room
 from hedgerow.construction.blocks import Block
-from hedgerow.construction.matrices import cost_matrix
+from hedgerow.construction.matrices import cost_matrix, greatest_in
 from hedgerow.construction.measure import Rule
 from hedgerow.construction.pairs import box_bounds, pair_cost
+from hedgerow.construction.search import Search
 from hedgerow.construction.tiles import TILE
 from hedgerow.core.jit import flat_kernel
 from hedgerow.core.vectors import lowest_bit
 from hedgerow.parallel import map_blocks, share
 
 
-def greatest_cost(
-    blocks: list[Block], rule: Rule, grid: Grid | None, most_pairs: int | None = None
-) -> float:
-    """Over every pair of blocks, or the `most_pairs` that promise most."""
+def greatest_cost(search: Search, grid: Grid | None, exact: bool) -> float:
+    """Looks at each pair of blocks that the search left open; unless `exact`, the likeliest."""
+    blocks, rule, found = search.blocks, search.rule, max(search.greatest.values(), default=0.0)
     if grid is not None:
         spans = map_blocks(grid.spans, [(block.values, rule, True) for block in blocks])
         blocks = [block._replace(spans=own) for block, own in zip(blocks, spans, strict=True)]
@@ -27,11 +27,12 @@ def greatest_cost(
         (a, b): box_bounds(one.boxes[-1:], 0, blocks[b].boxes[-1:], 0, *rule.arrays())[2]
         for a, one in enumerate(blocks)
         for b in range(a, len(blocks))
+        if (a, b) not in search.greatest
     }
-    pairs, shared, found = sorted(reach, key=lambda x: (-reach[x], x[0] - x[1])), share(blocks), 0.0
+    pairs, shared = sorted(reach, key=lambda x: (-reach[x], x[0] - x[1])), share(blocks)
 
     def tasks() -> Iterator[tuple[Any, ...]]:
-        for a, b in pairs[:most_pairs]:
+        for a, b in pairs[: None if exact else len(blocks)]:
             if reach[a, b] > found:
                 yield shared[a], shared[b], a == b, rule, found
 
@@ -42,10 +43,8 @@ def greatest_cost(
 
 def _greatest(one: Block, other: Block, same: bool, rule: Rule, found: float) -> float:
     if one.bins is None:
-        costs = cost_matrix(one.values, None if same else other.values, rule)[:, : len(other.ids)]
-        if same:
-            np.fill_diagonal(costs, 0)
-        return float(costs.max())
+        costs = cost_matrix(one.values, None if same else other.values, rule)
+        return greatest_in(costs[:, : len(other.ids)], same)
     scratch = room(one.bins), np.full((PLANES, WORDS), -1), np.zeros(WORDS, np.int64)
     arrays = one.values, one.boxes, one.bins, other.values, other.boxes[other.tiles :], other.spans
     return float(_scan_far(*arrays, *rule.arrays(), same, found, *scratch))

@@ -45,6 +45,13 @@ def cost_matrix(values: np.ndarray, others: np.ndarray | None, rule: Rule) -> np
     return costs
 
 
+def greatest_in(costs: np.ndarray, same: bool) -> float:
+    """Between two different rows. Among the `same` rows, the diagonal is set to 0."""
+    if same:
+        np.fill_diagonal(costs, 0)
+    return float(costs.max())
+
+
 def panels_of(values: np.ndarray) -> np.ndarray:
     """Coordinates in the shape (tiles, columns, 64)."""
     panels = aligned((-(-len(values) // TILE), values.shape[1], TILE), np.float64)

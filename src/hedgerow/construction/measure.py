@@ -36,8 +36,8 @@ class Rule(NamedTuple):
     )  # unlike, opposed, and the greatest cost. Its dtype is that of a matrix of costs.
 
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        """`bounds` and `numbers`. The last two numbers turn a saving in cost into the least, and the
-        greatest, count of S and not-P columns that can give it."""
+        """`bounds` and `numbers`. The last two numbers turn a saving in cost into the least, and
+        the greatest, count of S and not-P columns that can give it."""
         unlike, opposed, greatest = self.weights.astype(float)
         each = np.maximum(sorted(((unlike + opposed) / 2, opposed), reverse=True), 1e-30)
         bounds = aligned((3, len(self.cap)), np.float64)

@@ -48,7 +48,7 @@ class Finder:
     def nearest(
         self, queries: np.ndarray, k: int, groups: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The k nearest anchors of each query and their squared distances; -1 where there are fewer."""
+        """Each query's k nearest anchors and their squared distances; -1 where there are fewer."""
         if queries.shape[1] != self.width:
             raise ValueError("the queries are of other columns")
         own, (tiles, boxes) = (
@@ -167,8 +167,9 @@ def _nearest(
 def _squares(
     _: Any, lows: Any, highs: Any, tile: Any, queries: Any, row: Any, limit: Any, out: Any
 ) -> Any:
-    """The squared distances from a query to a tile of places or, with `highs`, of boxes; and a bit for
-    each within the limit. Both add in one order, so a box is never farther than what it holds."""
+    """The squared distances from a query to a tile of places or, with `highs`, of boxes; and a bit
+    for each within the limit. Both add in one order, so a box is never farther than what it
+    holds."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         low, high, at, rows, query, most, target = opened(context, builder, signature, arguments)

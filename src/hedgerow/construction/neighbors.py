@@ -13,6 +13,7 @@ from hedgerow.errors import InputError, LimitError
 
 SEARCHES = ("auto", "exact", "approximate")
 EXACT_WORK = 2.5e12  # Points squared times columns, up to which "auto" searches exactly.
+FILTER_GAIN = 3
 NARROW = 4  # With so few columns the exact search skips most tiles, at any size.
 MAX_NEIGHBOURS = 200_000_000
 
@@ -58,18 +59,16 @@ def find_neighbours(space: Space, k: int, search: str = "auto", span: bool = Fal
         empty = np.empty((count, 0), np.int32)
         return Neighbours(space, empty, empty, (float(own.sum()),) * 2, None)
     if search == "auto":
-        search = "exact" if count**2 * columns <= EXACT_WORK or columns <= NARROW else "approximate"
+        work = count**2 * columns / (1 if space.grid is None else FILTER_GAIN)
+        search = "exact" if work <= EXACT_WORK or columns <= NARROW else "approximate"
     if search == "exact":
-        (exact := Search(space, blocks := space.blocks(), k)).scan()
-        nearest, recall = exact.nearest, None
+        (done := Search(space, space.blocks(), k)).scan()
+        nearest, recall = done.nearest, None
     else:
-        nearest, blocks, recall = approximate_search(space, k)
+        nearest, done, recall = approximate_search(space, k)
     least, most = own.min(initial=nearest.costs[:, 0].min()), space.rule.weights[2]
     if span:
-        most = greatest_cost(
-            blocks, space.rule, space.grid, None if recall is None else len(blocks)
-        )
-        most = max(most, nearest.costs.max())
+        most = max(greatest_cost(done, space.grid, exact=recall is None), nearest.costs.max())
     return Neighbours(
         space, nearest.points, nearest.costs.copy(), (float(least), float(most)), recall
     )

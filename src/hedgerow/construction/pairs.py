@@ -21,7 +21,7 @@ LANES = 8
 
 
 def _summed(term: Callable[..., Any]) -> Any:
-    """An intrinsic that adds `term` over the columns. The terms are whole, so any order is exact."""
+    """An intrinsic that adds `term` over the columns. Terms are whole, so any order is exact."""
 
     def typed(
         _: Any, values: Any, row: Any, others: Any, other: Any, bounds: Any, numbers: Any

@@ -1,9 +1,9 @@
 """One block of rows against another: the unit of work of every search.
 
 Neighbours are ordered by cost, then by L1 distance, then by the point's position. That order is
-total, so the k nearest are the same in whatever order the blocks are scanned. Each pair is looked at
-once and offered to both of its rows. Two tiles are skipped when their boxes prove that no pair of
-theirs can matter; the proof uses the columns' ranges, never the triangle inequality.
+total, so the k nearest are the same in whatever order the blocks are scanned. Each pair is looked
+at once and offered to both of its rows. Two tiles are skipped when their boxes prove that no pair
+of theirs can matter; the proof uses the columns' ranges, never the triangle inequality.
 """
 
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from hedgerow.construction.bitmaps import (
     set_need,
 )
 from hedgerow.construction.blocks import Block
-from hedgerow.construction.matrices import cost_matrix
+from hedgerow.construction.matrices import cost_matrix, greatest_in
 from hedgerow.construction.measure import Rule
 from hedgerow.construction.pairs import box_bounds, pair_cost, pair_length
 from hedgerow.construction.tiles import TILE, tile_costs, within_limits
@@ -54,8 +54,9 @@ class Nearest(NamedTuple):
 
 def scan_nearest(
     one: Block, other: Block, rule: Rule, k: int, limits: list[np.ndarray], wanted: np.ndarray
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each block, rows and the neighbours that may be among their k nearest.
+) -> tuple[list[tuple[np.ndarray, np.ndarray]], float | None]:
+    """For each block, rows and the neighbours that may be among their k nearest; and the greatest
+    cost, if all were worked out.
 
     `limits` holds the present k-th neighbours of each block's rows; a single entry means that the
     two blocks are the same one. `wanted` says which pairs of tiles to scan.
@@ -64,16 +65,17 @@ def scan_nearest(
     nearest = Nearest.empty(k, np.full((3, offset + other.tiles * TILE), -1.0))
     for start, own in zip((0, offset), limits, strict=False):
         nearest.limits[:, start : start + own.shape[1]] = own
-    source, stages = other.panels, [wanted]
+    source, stages, greatest = other.panels, [wanted], None
     if source is None and one.bins is None:
         source = cost_matrix(one.values, other.values if offset else None, rule)
+        greatest = greatest_in(source[:, : len(other.ids)], not offset)
         if not offset and k < len(one.ids):  # The final limits, so that few L1 sums are needed.
             own = nearest.limits[:, : len(one.ids)]
             costs = np.partition(source[:, : len(one.ids)], k, axis=1)[:, k]
             tighter = (costs < own[0]) & wanted.all()
             own[0, tighter], own[1:, tighter] = costs[tighter], np.inf
     if not offset:  # Close tiles come first, as they set the tightest limits.
-        a, b = np.indices(wanted.shape, sparse=True)
+        a, b = np.arange(len(wanted))[:, None], np.arange(len(wanted))
         close = [a == b, (a < b) & (a // WORDS == b // WORDS), a // WORDS < b // WORDS]
         stages = [
             wanted & x
@@ -89,7 +91,7 @@ def scan_nearest(
     rows = np.repeat(np.arange(len(nearest.filled)), nearest.filled)
     found = nearest.lists[np.arange(k) < nearest.filled[:, None]]
     cut = np.searchsorted(rows, offset or len(nearest.filled))
-    return [(rows[:cut], found[:cut]), (rows[cut:] - offset, found[cut:])]
+    return [(rows[:cut], found[:cut]), (rows[cut:] - offset, found[cut:])], greatest
 
 
 def worst_limits(limits: np.ndarray, size: int) -> np.ndarray:

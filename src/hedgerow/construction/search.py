@@ -104,12 +104,14 @@ class Search:
 
     Attributes:
         nearest: The lists, with rows in the order of the blocks.
+        greatest: The greatest cost, for the pairs of blocks whose costs were all worked out.
     """
 
     def __init__(self, space: Space, blocks: list[Block], k: int) -> None:
         self.rule, self.blocks, self.k = space.rule, blocks, k
         self.starts = np.cumsum([0] + [len(block.ids) for block in blocks])
         self.nearest = _empty_lists(self.starts[-1], k, self.rule)
+        self.greatest: dict[tuple[int, int], float] = {}
         self._shared = share(blocks)
 
     def scan(self, plan: Plan | None = None) -> None:
@@ -133,8 +135,12 @@ class Search:
         # Each block meets itself before any other, so that no later scan starts without limits.
         for positions in (range(count), range(count, len(pairs))):
             total = 1 if len(positions) == 1 else None
-            for finds in map_blocks(scan_nearest, tasks(positions), total=total, remote=True):
+            for finds, greatest in map_blocks(
+                scan_nearest, tasks(positions), total=total, remote=True
+            ):
                 position = running.popleft()
+                if greatest is not None:
+                    self.greatest[pairs[position]] = greatest
                 for block, (rows, found) in zip(pairs[position], finds, strict=True):
                     merge(*self.nearest, self.starts[block] + rows, found)
                 report_progress("Finding neighbours", position + 1, len(pairs))
@@ -158,6 +164,6 @@ def nearest_to(values: np.ndarray, space: Space, blocks: list[Block], k: int) ->
         return part, block, space.rule, k, limits, np.ones((part.tiles, block.tiles), bool)
 
     results = map_blocks(scan_nearest, starmap(task, pairs), total=len(pairs), step="Placing rows")
-    for ((rows, found), _), (_, part) in zip(results, pairs, strict=True):
+    for (((rows, found), _), _), (_, part) in zip(results, pairs, strict=True):
         merge(*nearest, int(part.ids[0]) + rows, found)
     return nearest

@@ -24,9 +24,9 @@ def save_costs(
 ) -> Any:
     """Take from `costs[row, tile]` what the columns that are S, and those that are not P, save.
 
-    `panels` holds ranks, in the shape (tiles, columns, 64). `intervals` has the shape (rows, columns,
-    4): the start and the width of the S interval, then of the not-P interval, each stored in both
-    halves of an int32, which x86 can broadcast straight from memory.
+    `panels` holds ranks, in the shape (tiles, columns, 64). `intervals` has the shape (rows,
+    columns, 4): the start and the width of the S interval, then of the not-P interval, each stored
+    in both halves of an int32, which x86 can broadcast straight from memory.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -64,8 +64,8 @@ def save_costs(
 
 @intrinsic
 def tile_costs(_: Any, source: Any, tile: Any, values: Any, row: Any, costs: Any) -> Any:
-    """Fill `costs` from a matrix of them; or, from panels of coordinates of the shape (tiles, columns,
-    64), with the squared distances from `values[row]`."""
+    """Fill `costs` from a matrix of them; or, from panels of coordinates of the shape (tiles,
+    columns, 64), with the squared distances from `values[row]`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array, at, queries, query, out = opened(context, builder, signature, arguments)

@@ -34,7 +34,7 @@ def row_hashes(offsets: np.ndarray, words: np.ndarray) -> np.ndarray:
 def _plain(offsets: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One type for every caller, since each other would be compiled anew."""
     words = words.view(np.uint64) if words.dtype == np.int64 else words
-    return np.require(offsets, np.int64, "CW"), np.require(words, np.uint64, "CW")
+    return np.require(offsets, np.int64, ["C", "W"]), np.require(words, np.uint64, ["C", "W"])
 
 
 @flat_kernel

@@ -155,7 +155,7 @@ def group_means(
 
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Squared Euclidean distances, of shape (rows, others)."""
-    squares = rows @ (-2 * others.T)
+    squares = rows @ (-2 * others.T).astype(rows.dtype, copy=False)
     squares += np.einsum("ij,ij->i", others, others)
     squares += np.einsum("ij,ij->i", rows, rows)[:, None]
     return np.maximum(squares, 0, out=squares)

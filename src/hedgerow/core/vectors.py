@@ -67,8 +67,8 @@ def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 
 def three_way(context: Any, builder: Any, kind: str, a: Any, b: Any, c: Any) -> Any:
-    """The "parity" or "majority" of each bit of 512. AVX-512 has each as one instruction, which LLVM
-    does not find for the majority."""
+    """The "parity" or "majority" of each bit of 512. AVX-512 has each as one instruction, which
+    LLVM does not find for the majority."""
     if "+avx512f" in context.codegen().magic_tuple()[2]:
         table = I32(0x96 if kind == "parity" else 0xE8)
         return call(builder, "llvm.x86.avx512.pternlog.q.512", a.type, a, b, c, table)

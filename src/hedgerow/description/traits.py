@@ -173,9 +173,9 @@ class Describer:
         if (key := (one.at, other.at)) not in self._overlaps:
             held = columns.flags.held
             a, b = (held.indices[held.indptr[at] : held.indptr[at + 1]] for at in key)
-            both, rows = np.isin(a, b, kind="table").sum(), float(held.shape[0])
-            scale = np.sqrt(len(a) * (rows - len(a)) * len(b) * (rows - len(b)))
-            self._overlaps[key] = (both * rows - len(a) * len(b)) / (scale or 1)
+            both, total = np.isin(a, b, kind="table").sum(), float(held.shape[0])
+            scale = np.sqrt(len(a) * (total - len(a)) * len(b) * (total - len(b)))
+            self._overlaps[key] = (both * total - len(a) * len(b)) / (scale or 1)
         return self._overlaps[key] > SAME_ROWS
 
     def _flag(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:

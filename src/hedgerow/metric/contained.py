@@ -217,8 +217,8 @@ def _count(
     values: np.ndarray,
 ) -> None:
     """The stacks hold marked nodes, columns of the hyperedges inside, nonzero columns, and moved
-    hyperedges as (hyperedge, next in the same list, node). Move 0 ends every list. `levels` has their
-    heights after so many shared hyperedges."""
+    hyperedges as (hyperedge, next in the same list, node). Move 0 ends every list. `levels` has
+    their heights after so many shared hyperedges."""
     n_nodes, n_inside, n_present, n_moves, level, filled = 0, 0, 0, 1, 0, 0
     levels[0, 0], levels[0, 1], levels[0, 2] = 0, 0, 1
     for visit in range(start, stop):

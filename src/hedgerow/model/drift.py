@@ -41,7 +41,9 @@ class Drift(NamedTuple):
             medians[known > 0] = pd.DataFrame(raw[:: 1 + len(raw) // 5000, known > 0]).median()
             medians = np.nan_to_num(medians) * known
         codes = (
-            np.nan_to_num(raw[:, categorical], nan=-1).clip(-1, high[categorical] + 1).astype(int)
+            np.nan_to_num(raw[:, categorical], nan=-1)
+            .clip(-1, np.nan_to_num(high[categorical]) + 1)
+            .astype(int)
         )
         counts = [
             np.bincount(own + 1, weights, int(last) + 3)[1:]
@@ -52,7 +54,7 @@ class Drift(NamedTuple):
         )
 
     def plus(self, other: "Drift") -> "Drift":
-        return Drift(*map(np.add, self, other))
+        return Drift._make(np.add(a, b) for a, b in zip(self, other, strict=True))  # type: ignore[call-overload]
 
     def moved(self, anchors: Anchors, names: Sequence[Hashable]) -> dict[Hashable, str]:
         """By column, what has changed. The fewer the rows, the more it takes."""

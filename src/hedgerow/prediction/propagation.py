@@ -12,10 +12,8 @@ from hedgerow.prediction.known import Known
 ALPHA = 0.5
 STEPS = 10  # The series' remainder is then below ALPHA ** STEPS.
 LABELS_PER_TASK = 16
-MANY_LABELS, KEPT = (
-    100,
-    12,
-)  # With more labels, each node and hyperedge passes on only its strongest.
+MANY_LABELS = 250
+KEPT = 12  # With more labels than that, each node and hyperedge passes on only its strongest.
 
 
 def nearest_labelled(laplacian: Laplacian, known: Known) -> tuple[np.ndarray, np.ndarray]:
@@ -50,8 +48,8 @@ def propagate(laplacian: Laplacian, known: Known, sites: np.ndarray) -> np.ndarr
 
 
 def _scales(laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray) -> np.ndarray:
-    """Unscaled, a common or well-placed label floods the rest; scaled to equal mass, a rare one gets
-    too many nodes. The root of the prior lies between."""
+    """Unscaled, a common or well-placed label floods the rest; scaled to equal mass, a rare one
+    gets too many nodes. The root of the prior lies between."""
     reach = ones = np.ones((seeds.shape[0], 1))
     for _ in range(STEPS):
         reach = laplacian.recur(reach, ones.copy(), ALPHA, 0.0, 1.0)

@@ -57,7 +57,8 @@ def _pieces(path: PathLike, name: str, options: Options) -> Iterator[Piece]:
             )
         yield Piece(0, grid_of(replace(file, data=bytes(whole)), options))
         return
-    texts, encoding = chain(head, blocks), options.encoding
+    texts: Iterator[bytes] = chain(head, blocks)
+    encoding = options.encoding
     if has_zeros:  # In UTF-16 and UTF-32, a line does not end at a byte.
         texts, encoding = (x.encode() for x in codecs.iterdecode(texts, file.codec)), "utf-8"
     try:
