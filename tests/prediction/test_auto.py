@@ -199,14 +199,12 @@ def test_real_hypergraphs(data, name, attribute, least, follows):
 
 
 def test_passing_on_only_the_strongest_labels_keeps_the_winners(monkeypatch):
-    from hedgerow.prediction import propagation
-
     random = np.random.default_rng(0)
     edges = 60 * random.integers(10, size=(1500, 3)) + random.integers(60, size=(1500, 1))
     edges = np.where(
         random.random(edges.shape) < 0.3, random.integers(600, size=edges.shape), edges
     )
-    H, labels = hr.Hypergraph(edges), {int(x): int(x) % 60 for x in np.unique(edges)[:300]}
-    exact = hr.predict_labels(H, labels, "propagation")["label"]
+    H, labels = Hypergraph(edges), {int(x): int(x) % 60 for x in np.unique(edges)[:300]}
+    exact = predict_labels(H, labels, "propagation")["label"]
     monkeypatch.setattr(propagation, "MANY_LABELS", 10)
-    assert (hr.predict_labels(H, labels, "propagation")["label"] == exact).mean() > 0.98
+    assert (predict_labels(H, labels, "propagation")["label"] == exact).mean() > 0.98
