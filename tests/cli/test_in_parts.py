@@ -174,3 +174,29 @@ def test_workers_read_and_write_and_one_may_die(run, small_pieces, monkeypatch):
     pd.testing.assert_frame_equal(
         pd.read_parquet("remote.parquet"), pd.read_parquet("local.parquet")
     )
+
+
+def test_folders_as_other_libraries_write_them(run):
+    import polars as pl
+
+    frame = shop(600)[0].drop(columns="town").assign(code=["01", "02"] * 300)
+    pl.from_pandas(frame).write_parquet("polars", partition_by="code")
+    frame.to_parquet("pandas", partition_cols=["code"], index=False)
+    for name in ("polars", "pandas"):
+        assert run(f"cluster {name} --append -o {name}.parquet").code == 0
+        assert pd.read_parquet(f"{name}.parquet")["code"].tolist() == ["01"] * 300 + ["02"] * 300
+
+
+@pytest.mark.parametrize(
+    "ids", [[f"c{x}" for x in range(600)], range(7, 1807, 3), [x * x for x in range(600)]]
+)
+def test_a_folder_keeps_its_ids_its_lists_and_one_type_for_a_column(run, ids):
+    frame = shop(600)[0].assign(long=[list(range(1100))] * 600).set_axis(ids)
+    Path("data").mkdir()
+    frame[:300].assign(n=1, note=None).to_parquet("data/0.parquet")
+    frame[300:].assign(n=1.5, note="x").to_parquet("data/1.parquet")
+    assert run("cluster data --ignore long").frame["node"].tolist() == list(map(str, ids))
+    assert run("cluster data --ignore long --append").frame["long"][0] == str(list(range(1100)))
+    assert run("cluster data --ignore long --append -o out.parquet").code == 0
+    found = pd.read_parquet("out.parquet")
+    assert (found["index"].tolist(), set(found["n"])) == (list(ids), {1, 1.5})

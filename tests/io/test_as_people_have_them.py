@@ -355,6 +355,7 @@ def test_an_unusable_polars_column_can_be_ignored():
 
 
 def test_xgi_does_not_overwrite_a_hyperedge():
+    pytest.importorskip("xgi")
     graph = hr.to_xgi(hr.Hypergraph([[1, 2]]))
     graph.add_edge([3, 4])
     assert hr.from_xgi(graph).edges == [(1, 2), (3, 4)]

@@ -66,14 +66,10 @@ def cluster(
 
     def fit(grid: Grid, counter: Any) -> tuple[Dataset, Clustering]:
         grid = replace(grid, **given(options, "decimal", "date_order"))
-        counting = (
-            {}
-            if counter is None or counter in named
-            else {"ignore": [*columns.get("ignore", ()), counter]}
-            if options.id
-            else {"id": counter}
-        )
-        data = as_dataset(as_table(grid, **columns | counting), **given(options, *CONSTRUCTION))
+        own = dict(columns)
+        if counter is not None and counter not in (*named, options.id):
+            own |= {"ignore": [*own.get("ignore", ()), counter]} if options.id else {"id": counter}
+        data = as_dataset(as_table(grid, **own), **given(options, *CONSTRUCTION))
         return data, hr.cluster(data, **given(options, "n_clusters", "method", "seed"))
 
     parts = parquet_parts(options.input)

@@ -15,7 +15,7 @@ import pyarrow as pa
 from hedgerow.cli.outputs import writes_parquet
 from hedgerow.cli.results import cluster_columns, labels_in_words
 from hedgerow.columns.grid import Grid
-from hedgerow.columns.parts import Parts, Piece
+from hedgerow.columns.parts import Parts, Piece, is_numbered
 from hedgerow.core.words import counted, few
 from hedgerow.io.output import atomic_write, new_folder
 from hedgerow.io.tables.csv_output import csv_lines, names_beside
@@ -90,9 +90,9 @@ def _place(
         )
     elif options.append:
         own = (
-            grid.frame
-            if grid.frame.index.name or not _is_numbered(piece)
-            else grid.frame.reset_index(drop=True)
+            grid.frame.reset_index(drop=True)
+            if is_numbered(grid.frame.index, piece.start)
+            else grid.frame
         )
         lines = csv_lines(frame, replace(grid, frame=own), options.output, not piece.start)
     else:
@@ -101,11 +101,6 @@ def _place(
     return _Placed(
         lines, len(frame), frame.iloc[:, 0].value_counts().to_dict(), drift, absent, grid.notes
     )
-
-
-def _is_numbered(piece: Piece) -> bool:
-    index = piece.grid.frame.index
-    return index.equals(pd.RangeIndex(piece.start, piece.start + len(index)))
 
 
 def _write_parquet(results: pd.DataFrame, beside: pa.Table | None, path: Path) -> None:

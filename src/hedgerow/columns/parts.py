@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
+import pandas as pd
+
 from hedgerow.columns.grid import Grid
 from hedgerow.errors import InputError
 from hedgerow.parallel import cluster_client, map_blocks, report_progress, share
@@ -19,6 +21,11 @@ class Piece(NamedTuple):
     start: int
     grid: Grid
     batch: Any = None
+
+
+def is_numbered(index: pd.Index, start: int) -> bool:
+    """Whether a piece's index says no more than where its rows stand."""
+    return not any(index.names) and index.equals(pd.RangeIndex(start, start + len(index)))
 
 
 @dataclass(frozen=True, eq=False)

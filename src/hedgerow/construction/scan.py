@@ -200,13 +200,9 @@ def _scan(
 @inner_kernel
 def _need(limit: float, numbers: np.ndarray) -> int:
     """The least count of S and not-P columns with which a pair can be within a cost."""
-    return (
-        NEVER
-        if limit < 0
-        else int((numbers[2] - limit) * numbers[4] + 0.999)
-        if limit < numbers[2]
-        else 0
-    )
+    if limit < 0:
+        return NEVER
+    return int((numbers[2] - limit) * numbers[4] + 0.999) if limit < numbers[2] else 0
 
 
 @inner_kernel

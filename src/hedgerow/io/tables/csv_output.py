@@ -1,12 +1,14 @@
 """Results as CSV that a spreadsheet can open safely."""
 
 import csv
+import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,6 +17,7 @@ from hedgerow.columns.cells import escaped
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.numbers import is_number
 from hedgerow.core.ids import whole
+from hedgerow.core.json_values import jsonable
 from hedgerow.core.names import distinct, folded
 from hedgerow.io.files import PathLike, suffix_of
 from hedgerow.io.output import atomic_write
@@ -170,6 +173,8 @@ class _LineFeeds:
 
 def cell_text(value: Any) -> str:
     """A value as a cell: a number as it is, and anything else as text that cannot run."""
+    if isinstance(value, np.ndarray):  # A list in Parquet, of which `str` would show only the ends.
+        return json.dumps(jsonable(value, {}), ensure_ascii=False)
     return str(value) if isinstance(value, int | float) else escaped(str(value))
 
 
