@@ -1,14 +1,16 @@
 PYTHON ?= python3
 PIP = -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-minimum lint wheel-check docs bench reproduce
+.PHONY: demo test checks test-minimum lint wheel-check docs bench reproduce
 
 demo: .venv/.installed
 	.venv/bin/hedgerow report example:customers -o report.html
 
-# The wheel has an environment of its own, so it is checked while the other one is set up.
+# The wheel has an environment of its own, so it is checked beside the rest.
 test:
-	$(MAKE) -j2 wheel-check lint docs
+	$(MAKE) -j2 wheel-check checks
+
+checks: lint docs
 	.venv/bin/pytest -q -n auto
 
 # The oldest version of each dependency that pyproject.toml allows.

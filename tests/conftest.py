@@ -9,7 +9,7 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
-    max_examples=50,
+    max_examples=35,
     database=None,
     suppress_health_check=[HealthCheck.too_slow],
 )

@@ -26,7 +26,7 @@ def accuracy(source, truth, **options):
 
 
 @pytest.mark.parametrize(
-    ("purity", "distance", "gain"), [(0.7, 1.1, 0.03), (0, 2, -0.02), (0.9, 0, -0.02)]
+    ("purity", "distance", "gain"), [(0.7, 1.1, 0.05), (0, 2, -0.02), (0.9, 0, -0.02)]
 )
 def test_both_sources_do_as_well_as_the_better_or_better(purity, distance, gain):
     H, X, truth = network(purity, distance)

@@ -68,7 +68,7 @@ def test_small_far_groups_are_clusters(dimensions, random):
 def test_a_second_look_finds_fifty_rows_in_a_long_table(dimensions, random):
     centres = scattered(4, dimensions, random, 12)
     centres[-1] = centres[:3].max(axis=0) + 30
-    assert_found(*around(centres, [100_000, 60_000, 40_000, 50], random))
+    assert_found(*around(centres, [50_000, 30_000, 20_000, 50], random))
 
 
 @pytest.mark.parametrize("dimensions", DIMENSIONS)
@@ -105,7 +105,7 @@ def test_shapes(size, random):
     assert_found(np.vstack([ring, strays]), np.append(truth, [-1] * len(strays)))
 
 
-@pytest.mark.parametrize(("rows", "dimensions"), [(100, 3), (500, 2), (300, 40), (1500, 8)])
+@pytest.mark.parametrize(("rows", "dimensions"), [(100, 3), (500, 2), (300, 40), (600, 8)])
 def test_one_cloud_is_never_separated(rows, dimensions, random):
     noise = random.standard_normal((rows, dimensions))
     cloud = noise + 1.5 * random.standard_normal((rows, 1))

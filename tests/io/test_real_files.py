@@ -62,9 +62,10 @@ def test_labelled_tables_equal_what_pandas_reads(data):
         table, expected = io.load(path, labels="label"), pd.read_csv(path)
         assert table.labels.tolist() == expected.pop("label").tolist()
         assert table.features.shape == expected.shape
-        np.testing.assert_array_equal(
-            table.features.select_dtypes("number"), expected.select_dtypes("number")
+        found, wanted = (
+            x.select_dtypes("number").to_numpy(float) for x in (table.features, expected)
         )
+        assert np.array_equal(found, wanted, equal_nan=True)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ from hedgerow.model.anchors import VOTERS, majority
 from hedgerow.parallel import serial_libraries
 
 RELATED = 4  # Standard errors.
-FULL = 0.3  # From this agreement on, the hyperedges have their full share of the walk.
+FULL = 0.08  # The agreement that earns the hyperedges their full share. Noise keeps it low.
 ONWARD, BY_COMPANY = 0.9, 0.7  # The chance that the walk goes on, and that share.
 FAINT_ONWARD = 0.8  # With features that show nothing by themselves, all of it along hyperedges.
 FIRM = 0.85  # The stability at which hyperedges need no help from features with structure.
@@ -53,8 +53,12 @@ def cluster_jointly(data: Dataset, clusters: int | None, method: str, seed: int)
         if (plain and found.trust.stability >= FAIRLY) or not _firm(data, clusters, seed, FAIRLY):
             why = "by the features, in which nodes that meet are no more alike than others"
             return _noted(_by_node(_by_site(found, data), data), 0, why)
-    least = FIRM if structured and related else FAIRLY if related else -np.inf
-    if alone := _firm(data, clusters, seed, least):
+    alone = _firm(data, clusters, seed, FAIRLY if related else -np.inf)
+    if alone and structured and related and alone.trust.stability < FIRM:
+        # Features help unless they are the shakier source by themselves.
+        theirs = cluster_table(table, min(alone.n_clusters, len(table.points)), method, seed)
+        alone = alone if theirs.trust.stability < min(FAIRLY, alone.trust.stability - 0.1) else None
+    if alone:
         why = (
             "which give firm clusters" if structured or related else "as the features show nothing"
         )

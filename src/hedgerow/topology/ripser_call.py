@@ -35,6 +35,7 @@ def diagrams(
                 found, said = process.communicate()
             finally:
                 process.kill()
+                process.wait()
     if process.returncode:
         cause = said.decode(errors="replace")[-300:]
         raise (MemoryError if process.returncode < 0 or "Memory" in cause else RuntimeError)(cause)
