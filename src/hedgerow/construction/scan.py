@@ -28,6 +28,7 @@ from hedgerow.core.jit import flat_kernel, inner_kernel
 from hedgerow.core.vectors import lowest_bit
 
 NARROW = 12  # With more columns, the boxes of single tiles hardly ever rule a pair out.
+SLIM = 4  # Up to here it pays to try each row against those boxes.
 BATCH = 24
 NEVER = 2**PLANES - 1
 
@@ -87,7 +88,17 @@ def scan_nearest(
     for stage in stages:
         worst = worst_limits(nearest.limits, TILE)
         blocks = (*one[:3], *other[:3], one.bins, other.spans, bitmaps, source)
-        _scan(*blocks, *rule.arrays(), stage, offset, *nearest, worst, *scratch, *batch)
+        _scan(
+            *blocks,
+            *rule.arrays(),
+            stage,
+            offset,
+            *nearest,
+            worst,
+            *scratch,
+            *batch,
+            np.zeros_like(one.boxes[:1]),
+        )
     rows = np.repeat(np.arange(len(nearest.filled)), nearest.filled)
     found = nearest.lists[np.arange(k) < nearest.filled[:, None]]
     cut = np.searchsorted(rows, offset or len(nearest.filled))
@@ -126,9 +137,10 @@ def _scan(
     costs: np.ndarray,
     pairs: np.ndarray,
     found: np.ndarray,
+    point: np.ndarray,
 ) -> None:
     """Candidates come from the filter, or else from the costs in `source`."""
-    tiles, mate_tiles = wanted.shape
+    (tiles, mate_tiles), narrow = wanted.shape, values.shape[1] <= NARROW
     for start in range(0, len(mates), STRIP):
         first, ready = start // TILE, False
         for a in range(tiles):
@@ -136,13 +148,12 @@ def _scan(
             for b in range(first, first + WORDS):
                 if b >= mate_tiles or not wanted[a, b]:
                     continue
-                narrow = values.shape[1] <= NARROW
                 if narrow or length < 0:
                     box = b if narrow else mate_tiles + start // STRIP
                     cost, length, _ = box_bounds(boxes, a, mate_boxes, box, bounds, numbers)
                 for slot in (a, offset // TILE + b):
-                    within = (cost == worst[slot, 0]) & (length <= worst[slot, 1])
-                    open_words |= ((cost < worst[slot, 0]) | within) << (b - first)
+                    within = _before(cost, length, 0.0, worst[slot, 0], worst[slot, 1], 1.0)
+                    open_words |= within << (b - first)
             if not open_words:
                 continue
             if bins is not None and not ready:
@@ -154,7 +165,21 @@ def _scan(
             count, last = 0, (a + 1) * TILE if a + 1 < tiles else len(values)
             for row in range(a * TILE, last):
                 todo = open_words
-                if bins is not None:
+                if values.shape[1] <= SLIM:
+                    todo = _in_reach(
+                        values,
+                        row,
+                        mate_boxes,
+                        first,
+                        todo,
+                        bounds,
+                        numbers,
+                        limits,
+                        worst,
+                        offset,
+                        point,
+                    )
+                if bins is not None and todo:
                     todo &= reaching(
                         bitmaps, bins, row, _need(limits[0, row], numbers), needs, words
                     )
@@ -195,6 +220,36 @@ def _scan(
                     if limits[0, offset + mate] < before:
                         set_need(needs, mate - start, _need(limits[0, offset + mate], numbers))
                 count = 0
+
+
+@inner_kernel
+def _in_reach(
+    values: np.ndarray,
+    row: int,
+    boxes: np.ndarray,
+    first: int,
+    words: int,
+    bounds: np.ndarray,
+    numbers: np.ndarray,
+    limits: np.ndarray,
+    worst: np.ndarray,
+    offset: int,
+    point: np.ndarray,
+) -> int:
+    """Of the tiles from `first` that `words` marks, those whose boxes leave room for this one
+    row."""
+    for c in range(values.shape[1]):
+        point[0, 0, c] = point[0, 1, c] = value = values[row, c]
+        point[0, 2, c] = value != value
+    left = words
+    while left:
+        word, left = lowest_bit(left), left & (left - 1)
+        cost, length, _ = box_bounds(point, 0, boxes, first + word, bounds, numbers)
+        slot = offset // TILE + first + word
+        within = _before(cost, length, 0.0, limits[0, row], limits[1, row], 1.0)
+        within |= _before(cost, length, 0.0, worst[slot, 0], worst[slot, 1], 1.0)
+        words &= ~((1 - within) << word)
+    return words
 
 
 @inner_kernel

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import sys
 import zlib
 from collections.abc import Iterator
@@ -32,13 +33,18 @@ _TEXTS = ("", ".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".psv")
 def read_parts(path: PathLike, options: Options) -> Parts:
     """Any table. One that is neither Parquet nor delimited text, or is short, is a single piece."""
     file, name = Path(path).expanduser(), "standard input" if path == "-" else str(path)
-    if not options.transpose and (
-        parquet_files(path) or (file.suffix == ".parquet" and file.is_file())
-    ):
+    if not options.transpose and (parquet_files(path) or _is_parquet(file)):
         return parquet_parts(path)
     if options.transpose or suffix_of(path) not in _TEXTS or file.is_dir():
         return Parts(name, [lambda: [Piece(0, read_grid(path, options))]])
     return Parts(name, [partial(_pieces, path, name, options)])
+
+
+def _is_parquet(file: Path) -> bool:
+    if file.suffix != ".parquet" or not file.is_file() or not os.access(file, os.R_OK):
+        return False
+    with file.open("rb") as stream:
+        return stream.read(4) == b"PAR1"  # And so is not gzipped.
 
 
 def _pieces(path: PathLike, name: str, options: Options) -> Iterator[Piece]:
