@@ -193,9 +193,11 @@ def read_numbers(cells: Cells, mark: str | None, unit: str = "", trusting: bool 
 
     If `trusting`, 1.530 is a fraction unless the separator is a semicolon.
     """
+    point_is_decimal = trusting and cells.separator != ";"
     for each in mark or ".,":
         numbers = None if unit == "%" else plain_numbers(cells, each)
-        if numbers is not None and (mark or numbers.dtype.kind == "i"):
+        settled = mark or (each == "." and point_is_decimal)
+        if numbers is not None and (settled or numbers.dtype.kind == "i"):
             return numbers
     spellings, texts = _spellings(cells), []
     for code, found in spellings.items():
@@ -206,7 +208,7 @@ def read_numbers(cells: Cells, mark: str | None, unit: str = "", trusting: bool 
             cells.refuse(
                 code, f"is not a number with the decimal mark {mark!r}; {cells.place.advice}"
             )
-        point = "." in found.digits and (cells.separator == ";" or not trusting)
+        point = "." in found.digits and not point_is_decimal
         if (
             not mark
             and found.marks == ".,"
