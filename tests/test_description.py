@@ -95,10 +95,8 @@ def test_figures_are_those_of_pandas(seed, count, rows):
     frame = frame.assign(flag=random.integers(2, size=rows), c=random.choice(list("abc"), rows))
     frame = frame.mask(random.random(frame.shape) < 0.1)
     table = hr.as_table(frame, numeric=["x", "n", "flag"], categorical=["c"])
-    summary, groups = (
-        hr.summarize_clusters(table, labels),
-        frame[labels >= 0].groupby(labels[labels >= 0]),
-    )
+    summary = hr.summarize_clusters(table, labels)
+    groups = frame[labels >= 0].groupby(labels[labels >= 0])
     assert summary["size"].tolist() == groups.size().tolist()
     expected = groups.agg({"x": "median", "n": "median", "flag": "mean"})
     assert np.allclose(summary[list(expected)], expected, equal_nan=True)

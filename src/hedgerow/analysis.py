@@ -197,10 +197,8 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
         nodes[["x", "y"]] = layout(data, seed)
         columns = Columns.of(data)
         levels = describe_levels(data, clustering, columns, outcome, with_rows)
-        odd, scores = (
-            oddest(data, clustering, columns, with_rows),
-            label_scores(data, clustering, outcome),
-        )
+        odd = oddest(data, clustering, columns, with_rows)
+        scores = label_scores(data, clustering, outcome)
     return Results(
         name=name,
         data=data,

@@ -122,10 +122,8 @@ def test_commands_draw_their_figure(run, line):
 
 def test_the_reports_command_repeats_it_exactly(run):
     assert run("report table.csv --labels kind --json out.json -o out.html").code == 0
-    page, command = (
-        Path("out.html").read_text(),
-        json.loads(Path("out.json").read_text())["command"],
-    )
+    page = Path("out.html").read_text()
+    command = json.loads(Path("out.json").read_text())["command"]
     Path("out.html").unlink()
     run(command.removeprefix("hedgerow "))
     assert Path("out.html").read_text() == page

@@ -14,6 +14,7 @@ import pytest
 
 import hedgerow as hr
 from hedgerow.clustering import partitioned
+from hedgerow.io import files
 from hedgerow.io.tables import parquet, streams
 
 
@@ -23,9 +24,9 @@ def shop(rows, seed=0):
     return frame.assign(town=np.array(["Århus", "Köln", "=Rome"])[truth]), truth
 
 
-def as_folder(frame, name, files=3):
+def as_folder(frame, name, count=3):
     Path(name).mkdir()
-    for at, rows in enumerate(np.array_split(np.arange(len(frame)), files)):
+    for at, rows in enumerate(np.array_split(np.arange(len(frame)), count)):
         frame.iloc[rows].reset_index(drop=True).to_parquet(
             f"{name}/part.{at}.parquet", row_group_size=700
         )
@@ -50,6 +51,7 @@ SPELLINGS = {
     "old mac": lambda x: x.to_csv(index=False).replace("\n", "\r").encode("utf-8-sig"),
     "utf-16": lambda x: x.to_csv(index=False, sep="\t").encode("utf-16"),
     "gzip": lambda x: gzip.compress(x.to_csv(index=False).encode()),
+    "fenced": lambda x: f"```csv\n{x.to_csv(index=False)}```\n".encode(),
     "loose quote": lambda x: x.to_csv(index=False).replace("plain", '5" disk', 1).encode(),
 }
 
@@ -67,6 +69,20 @@ def test_a_streamed_csv_gives_the_answers_of_a_whole_one(run, small_pieces, spel
     pieces = run(f"apply model.zip new.csv {option}")
     assert (pieces.code, pieces.out) == (0, whole.out)
     assert "Read 900 rows" in pieces.err and "100 cells far outside" in pieces.err
+
+
+@pytest.mark.parametrize("start", [b"@relation r\n", b"\0\0"])
+@pytest.mark.parametrize("name", ["new.gz", "-"])
+def test_a_stream_that_must_be_held_whole_may_not_unpack_without_bound(
+    run, small_pieces, monkeypatch, start, name
+):
+    hr.cluster(shop(100)[0]).save("model.zip")
+    Path("new.gz").write_bytes(gzip.compress(start + b"%\n" * 2_000_000))
+    monkeypatch.setattr(files, "ALWAYS_UNPACKED_BYTES", 100_000)
+    small_pieces()
+    with open("new.gz") as piped:
+        monkeypatch.setattr("sys.stdin", piped)
+        assert "unpacks to more than" in run(f"apply model.zip {name}").err
 
 
 def test_a_late_fault_names_its_line_and_loses_nothing(run, small_pieces):
@@ -137,9 +153,11 @@ def test_the_sample_ignores_order_and_parts_and_the_second_look_finds_a_rare_gro
     assert "second look" in result.notes[-1] and result.data.table.uses["n"] == "id"
     assert hr.cluster_scores(truth, result.labels).adjusted_rand > 0.99 and result.sizes[-1] == 30
     shuffled = dd.from_pandas(frame.sample(frac=1, random_state=0), npartitions=11, sort=False)
-    found = hr.cluster(shuffled[shuffled["n"] >= 0]).to_frame()
+    found = hr.cluster(shuffled[shuffled["n"] >= 0]).to_frame(levels=True)
     assert isinstance(found, dd.DataFrame)
-    assert found.compute()["cluster"].sort_index().tolist() == result.labels.tolist()
+    expected = result.to_frame(levels=True).rename_axis(None)
+    assert found.dtypes.equals(expected.dtypes) and "level_4" in expected
+    pd.testing.assert_frame_equal(found.compute().sort_index(), expected)
 
 
 def test_workers_read_and_write_and_one_may_die(run, small_pieces, monkeypatch):

@@ -177,10 +177,8 @@ def test_contents_theme_and_print(opened, analysis):
 def test_the_systems_theme_a_real_download_and_coming_back(opened, analysis, browser):
     if browser.browser_type.name != "chromium":
         pytest.skip("Firefox's driver can do none of these")
-    tab, background = (
-        opened(analysis, color_scheme="dark"),
-        "getComputedStyle(document.body).backgroundColor",
-    )
+    tab = opened(analysis, color_scheme="dark")
+    background = "getComputedStyle(document.body).backgroundColor"
     assert tab.evaluate(background) != "rgb(255, 255, 255)"
     tab.emulate_media(media="print")
     assert tab.evaluate(background) == "rgb(255, 255, 255)"

@@ -62,9 +62,8 @@ def cluster(
 
         def fit(grid: Grid, counter: Any) -> tuple[Dataset, Clustering]:
             data = as_dataset(as_table(grid, id=counter), **construction)
-            return data.suited if method == "auto" else data, cluster(
-                data, n_clusters, method, seed
-            )
+            data = data.suited if method == "auto" else data
+            return data, cluster(data, n_clusters, method, seed)
 
         return cluster_parts(parts, fit)
     data = as_dataset(X, features=features, **construction)

@@ -66,19 +66,14 @@ def cluster_hypergraph(data: Dataset, clusters: int | None, method: str, seed: i
     levels = np.column_stack([numbering(x, sites.counts)[x] for x in found.cuts(counts).T])
     labels = levels[:, counts.index(chosen)]
     if clusters is None and structured is not False:
-        notes = (
-            on_choice(chosen),
-            *notes,
-        )
+        notes = (on_choice(chosen), *notes)
     positions = sites.of_node
     isolated = (laplacian.null == 0)[positions]
     notes += _left_out("Isolated nodes", data.nodes, isolated)
     crumbs = (labels < 0)[positions] & ~isolated
     notes += _left_out("Nodes of components too small to count", data.nodes, crumbs)
-    held, degrees = (
-        confidence(laplacian, labels),
-        np.bincount(sites.incidence.indices, minlength=len(labels)),
-    )
+    held = confidence(laplacian, labels)
+    degrees = np.bincount(sites.incidence.indices, minlength=len(labels))
     rerun = partial(
         _rerun, sites, counts, chosen, found.method if found.tree is None else "modularity"
     )

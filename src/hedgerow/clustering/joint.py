@@ -149,11 +149,9 @@ def _noted(result: Clustering, share: float, why: str) -> Clustering:
 
 def _places(layers: Layers, company: float, neighbours: float, clusters: int | None) -> np.ndarray:
     """Each site's direction on the leading axes of the smoothed features; NaN if it has none."""
-    smoothing, rows, copies = (
-        layers.smoothing(company, neighbours),
-        layers.coordinates,
-        layers.copies,
-    )
+    smoothing = layers.smoothing(company, neighbours)
+    rows = layers.coordinates
+    copies = layers.copies
     reached = smoothing.matmat((layers.point_of[:, None] >= 0).astype(np.float32))
     scale = np.where(reached > 0, 1 / reached.clip(1e-30), 0).astype(np.float32)
     if neighbours:  # The features' own axes are sound.

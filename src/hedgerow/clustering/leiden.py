@@ -4,8 +4,6 @@ The libraries that have it are either GPL or draw from C's global `rand()`, whic
 could make repeatable.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
@@ -13,6 +11,7 @@ from hedgerow.core.jit import flat_kernel
 from hedgerow.core.tree import renumbered
 
 PASSES = 3
+Arrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # CSR, and the degrees.
 
 
 def leiden(graph: sparse.csr_array, resolution: float | np.ndarray, seed: int) -> np.ndarray:
@@ -27,8 +26,8 @@ def leiden(graph: sparse.csr_array, resolution: float | np.ndarray, seed: int) -
         while True:
             order = random.permutation(level.shape[0])
             arrays = level.indptr, level.indices, level.data, np.bincount(of_node, scaled)
-            labels = renumbered(_moved(*arrays, labels, order, False))
-            parts = renumbered(_refined(*arrays, labels, order))
+            labels = renumbered(_moved(arrays, labels, order, False))
+            parts = renumbered(_refined(arrays, labels, order))
             if parts.max() + 1 == len(parts):
                 break
             merged = np.empty(parts.max() + 1, np.int64)
@@ -40,7 +39,7 @@ def leiden(graph: sparse.csr_array, resolution: float | np.ndarray, seed: int) -
 
 def polish(graph: sparse.csr_array, labels: np.ndarray, resolution: float) -> np.ndarray:
     """Move single nodes while modularity rises, keeping the number of communities."""
-    return _moved(*_arrays(graph, resolution), labels.copy(), np.arange(len(labels)), True)
+    return _moved(_arrays(graph, resolution), labels.copy(), np.arange(len(labels)), True)
 
 
 def aggregate(graph: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
@@ -89,7 +88,7 @@ def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:
     return float(between.trace() / total - ((volumes / total) ** 2).sum())
 
 
-def _arrays(graph: sparse.csr_array, resolution: float | np.ndarray) -> tuple[Any, Any, Any, Any]:
+def _arrays(graph: sparse.csr_array, resolution: float | np.ndarray) -> Arrays:
     """The graph, with degrees scaled so that a product of two is their expected link."""
     degrees = graph.sum(axis=1)
     scaled = degrees * np.sqrt(resolution / (degrees.sum() or 1))
@@ -101,42 +100,16 @@ def _room(count: int) -> tuple[np.ndarray, ...]:
     return np.zeros(count), np.empty(count + 1, np.int64), np.ones(count, bool)
 
 
-def _moved(
-    offsets: np.ndarray,
-    others: np.ndarray,
-    weights: np.ndarray,
-    degrees: np.ndarray,
-    labels: np.ndarray,
-    order: np.ndarray,
-    keep_all: bool,
-) -> np.ndarray:
-    totals = np.bincount(labels, degrees, len(labels)), np.bincount(labels, minlength=len(labels))
-    _move(
-        offsets,
-        others,
-        weights,
-        degrees,
-        labels,
-        order.copy(),
-        keep_all,
-        *totals,
-        *_room(len(labels)),
-    )
+def _moved(arrays: Arrays, labels: np.ndarray, order: np.ndarray, keep_all: bool) -> np.ndarray:
+    count, degrees = len(labels), arrays[-1]
+    totals = np.bincount(labels, degrees, count), np.bincount(labels, minlength=count)
+    _move(*arrays, labels, order.copy(), keep_all, *totals, *_room(count))
     return labels
 
 
-def _refined(
-    offsets: np.ndarray,
-    others: np.ndarray,
-    weights: np.ndarray,
-    degrees: np.ndarray,
-    labels: np.ndarray,
-    order: np.ndarray,
-) -> np.ndarray:
-    parts = np.arange(len(labels))
-    _refine(
-        offsets, others, weights, degrees, labels, order, parts, degrees.copy(), *_room(len(labels))
-    )
+def _refined(arrays: Arrays, labels: np.ndarray, order: np.ndarray) -> np.ndarray:
+    parts, degrees = np.arange(len(labels)), arrays[-1]
+    _refine(*arrays, labels, order, parts, degrees.copy(), *_room(len(labels)))
     return parts
 
 

@@ -11,14 +11,16 @@ from hedgerow.construction.neighbors import Neighbours
 from hedgerow.construction.points import Points
 from hedgerow.construction.search import Space, nearest_to
 from hedgerow.core.laplacian import Laplacian
+from hedgerow.core.words import counted
 from hedgerow.errors import InputError
 
 
 def check_clusters(clusters: int | None, points: Points) -> None:
     if (clusters or 1) > len(points):
         raise InputError(
-            f"{clusters} clusters were asked for, but the table has only {len(points):,} distinct "
-            f"row{'s' * (len(points) > 1)} (n_samples={len(points.of_row)})"
+            f"{clusters} clusters were asked for, but the table has only "
+            + counted(len(points), "distinct row")
+            + " (1 sample)" * (len(points.of_row) == 1)  # The words that scikit-learn looks for.
         )
 
 

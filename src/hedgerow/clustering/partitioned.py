@@ -18,7 +18,6 @@ from hedgerow.columns.parts import DaskParts, Parts, Piece
 from hedgerow.construction.sample import SAMPLE_ROWS
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
-from hedgerow.model.base import Rows
 from hedgerow.model.clusters import ClusterModel
 from hedgerow.parallel import cluster_client
 
@@ -78,28 +77,25 @@ class PartitionedClustering:
 
         For a Dask DataFrame this is one too, and nothing is placed until it is computed.
         """
-        if isinstance(self.parts, Parts):
-            return pd.concat(self.parts.map(partial(_placed, self.model, levels), "Placing rows"))
-        types = _wanted(
-            self.model.place(Rows(self.model.anchors.raw[:1], self._weighted)), levels
-        ).iloc[:0]
-        types.index = self.parts.frame._meta.index
-        return self.parts.frame.map_partitions(
-            partial(_of_partition, self.model, types), meta=types
-        )
-
-    @property
-    def _weighted(self) -> Any:
-        return self.data.reduced and self.data.reduced.weighted[:1]
+        columns = self.sample.to_frame().iloc[:0]
+        if levels:
+            columns = columns.join(self.sample.levels.iloc[:0].add_prefix("level_"))
+        if isinstance(self.parts, DaskParts):
+            columns.index = self.parts.frame._meta.index
+            place = partial(_of_partition, self.model, columns)
+            return self.parts.frame.map_partitions(place, meta=columns)
+        pieces = self.parts.map(partial(_placed, self.model, list(columns)), "Placing rows")
+        frame = pd.concat(pieces)
+        vars(self)["labels"] = frame["cluster"].to_numpy(copy=True)  # So they are placed once.
+        return frame
 
     @once
     def labels(self) -> np.ndarray:
         """The cluster of every row, which brings eight bytes for each into memory."""
-        if isinstance(self.parts, Parts):
-            return np.concatenate(
-                list(self.parts.map(partial(_labels, self.model), "Placing rows"))
-            )
-        return self.to_frame()["cluster"].compute(scheduler=cluster_client()).to_numpy()
+        if isinstance(self.parts, DaskParts):
+            return self.to_frame()["cluster"].compute(scheduler=cluster_client()).to_numpy()
+        pieces = self.parts.map(partial(_placed, self.model, ["cluster"]), "Placing rows")
+        return np.concatenate([piece["cluster"].to_numpy() for piece in pieces])
 
     @property
     def sizes(self) -> np.ndarray:
@@ -107,23 +103,15 @@ class PartitionedClustering:
         return np.bincount(self.labels[self.labels >= 0])
 
 
-def _labels(model: ClusterModel, piece: Piece) -> np.ndarray:
-    return model.predict(piece.grid)
+def _placed(model: ClusterModel, columns: list[str], piece: Piece) -> pd.DataFrame:
+    return model.answers(piece.grid, drift=False)[0][columns]
 
 
-def _placed(model: ClusterModel, levels: bool, piece: Piece) -> pd.DataFrame:
-    return _wanted(model.answers(piece.grid, drift=False)[0], levels)
-
-
-def _wanted(frame: pd.DataFrame, levels: bool) -> pd.DataFrame:
-    return frame.drop(columns="odd_in") if levels else frame[["cluster", "confidence", "outlier"]]
-
-
-def _of_partition(model: ClusterModel, types: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+def _of_partition(model: ClusterModel, empty: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     """On the frame's own index, so that the result can be assigned to it."""
     if not len(frame):
-        return types
-    return model.place(model.rows_of(Grid.of(frame)))[types.columns].set_axis(frame.index)
+        return empty
+    return _placed(model, list(empty), Piece(0, Grid.of(frame))).set_axis(frame.index)
 
 
 def cluster_parts(parts: Parts | DaskParts, fit: Fit) -> PartitionedClustering:
@@ -131,28 +119,16 @@ def cluster_parts(parts: Parts | DaskParts, fit: Fit) -> PartitionedClustering:
     drawn = _draw(parts, SAMPLE_ROWS, None, "Drawing a sample")
     first, rows = drawn.frame.iloc[:, 0], drawn.rows
     # A sample of row numbers no longer looks like them.
-    counter = (
-        first.name
-        if drawn.ends[1] - drawn.ends[0] + 1 == rows > SAMPLE_ROWS and first.is_unique
-        else None
-    )
+    is_counter = drawn.ends[1] - drawn.ends[0] + 1 == rows > SAMPLE_ROWS and first.is_unique
     counts = drawn.keys["count"].to_numpy()
     copies = np.ceil(counts * min(1, MOST_ROWS / counts.sum())).astype(int)
 
     def fitted(frame: pd.DataFrame) -> tuple[Dataset, Clustering]:
-        frame = (
-            frame
-            if any(frame.index.names) and frame.index.is_unique
-            else frame.reset_index(drop=True)
-        )
+        if not (any(frame.index.names) and frame.index.is_unique):
+            frame = frame.reset_index(drop=True)
         grid = Grid.of(frame)
-        return fit(
-            replace(
-                grid,
-                place=replace(grid.place, name=parts.name, row=lambda _: "a row of the sample"),
-            ),
-            counter,
-        )
+        place = replace(grid.place, name=parts.name, row=lambda _: "a row of the sample")
+        return fit(replace(grid, place=place), first.name if is_counter else None)
 
     sample = drawn.frame.take(np.repeat(np.arange(len(copies)), copies))
     (data, result), rare = fitted(sample), np.zeros(0, int)

@@ -14,7 +14,7 @@ def beats_chance(incidence: sparse.csr_array, seed: int) -> bool:
 
     A hyperedge that is listed again, or weighs more, is no more evidence of a group.
     """
-    first = first_equal(incidence.indptr.astype(np.int64), incidence.indices)
+    first = first_equal(incidence.indptr, incidence.indices)
     distinct = incidence[(first == np.arange(len(first))) & (np.diff(incidence.indptr) > 1)]
     if distinct.shape[0] < 2:
         return False

@@ -56,10 +56,8 @@ def cluster_table(data: Dataset, clusters: int | None, method: str, seed: int) -
     def numbered(levels: np.ndarray) -> np.ndarray:
         return np.column_stack([new[old] for new, old in zip(numbers, levels, strict=True)])
 
-    sampled, levels = (
-        numbered(fit.model.levels.T),
-        np.vstack([numbered(placed), [-1] * len(placed)])[points.of_row],
-    )
+    sampled = numbered(fit.model.levels.T)
+    levels = np.vstack([numbered(placed), [-1] * len(placed)])[points.of_row]
     notes = fit.notes
     if blank := data.table.nodes[points.of_row < 0].tolist():
         state = "missing" if data.reduced is None else "zero"

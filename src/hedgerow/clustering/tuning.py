@@ -110,9 +110,8 @@ def _sweep(
     def rerun(recipe: Recipe, count: int, draw: int) -> tuple[np.ndarray, np.ndarray]:
         chosen, found = part(draw)
         count = min(count, len(chosen))
-        return chosen, spectral_labels(found, point_laplacian(found, recipe), count, seed)[0][
-            :, None
-        ]
+        labels, _ = spectral_labels(found, point_laplacian(found, recipe), count, seed)
+        return chosen, labels[:, None]
 
     rows = []
     for recipe in recipes:

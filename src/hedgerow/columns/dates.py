@@ -114,7 +114,7 @@ def is_date(value: Any) -> bool:
 
 
 def time_unit(cells: Cells) -> str:
-    """ "days" for typed durations, "clock" for times of day or durations as text, else nothing."""
+    """The unit: "days" for typed durations, "clock" for times of day or durations as text."""
     if is_time(cells.column.dtype):
         return "days" * (cells.column.dtype.kind == "m")
     first = next(filter(None, map(_written, cells.values)), None)

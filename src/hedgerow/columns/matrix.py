@@ -80,10 +80,8 @@ def finite(matrix: Matrix, place: Place, notes: list[str]) -> Matrix:
     if not len(odd := np.flatnonzero(~np.isfinite(values.data))):
         return matrix
     for at in odd[np.isinf(values.data[odd])]:
-        row, name = (
-            np.searchsorted(values.indptr, at, "right") - 1,
-            matrix.columns[values.indices[at]],
-        )
+        row = np.searchsorted(values.indptr, at, "right") - 1
+        name = matrix.columns[values.indices[at]]
         raise InputError(
             f"{place.cell(int(row), plain(name))}: {values.data[at]} is infinite; make it a number"
         )

@@ -66,20 +66,16 @@ class Grid(NamedTuple):
     def spans(self, values: np.ndarray, rule: Rule, sure: bool) -> np.ndarray:
         """Of shape (columns, 4, rows): the first and the end of the bins to which a value may be S,
         or is sure to be; and the same for not P."""
-        spans, codes = (
-            np.empty((4, *values.shape), np.uint8),
-            self.bins(values)[:, : values.shape[1]],
-        )
+        spans = np.empty((4, *values.shape), np.uint8)
+        codes = self.bins(values)[:, : values.shape[1]]
         size = np.fmax(np.fmax(-self.least, self.greatest), 1)
         for at, reach in ((0, rule.near), (2, rule.far)):
             reach = reach + (-_SLACK if sure else _SLACK) * (size + abs(reach))
             low, high = values - reach, values + reach
             first, end = self._bins(low), self._bins(high)
             if sure:  # The bins that lie wholly within, of which the outer two have no outer edge.
-                first, end = (
-                    (first + 1) * (low >= self.least),
-                    np.where(high > self.greatest, BINS, end),
-                )
+                first = (first + 1) * (low >= self.least)
+                end = np.where(high > self.greatest, BINS, end)
             spans[at], spans[at + 1] = first, np.maximum(first, end + (not sure))
             shared = sure & (self.greatest[self.categorical] >= BINS)  # Several codes to a bin.
             own = codes[:, self.categorical]
@@ -103,10 +99,8 @@ def fill_bitmaps(spans: np.ndarray, start: int, stop: int, bitmaps: np.ndarray) 
         for at in range(size):
             own[at] = 0
         for row in range(np.uint64(start), np.uint64(stop)):
-            word, bit = (
-                (row >> np.uint64(6)) & np.uint64(WORDS - 1),
-                1 << np.int64(row & np.uint64(63)),
-            )
+            word = (row >> np.uint64(6)) & np.uint64(WORDS - 1)
+            bit = 1 << np.int64(row & np.uint64(63))
             for end in range(4):
                 own[np.uint64(spans[c, end, row] * pair + (end >> 1) * WORDS) + word] ^= bit
         for at in range(size - 2 * pair):

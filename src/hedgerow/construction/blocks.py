@@ -50,10 +50,8 @@ def make_block(ids: np.ndarray, values: np.ndarray, rule: Rule, grid: Grid | Non
 
 def boxes_of(tiles: np.ndarray) -> np.ndarray:
     """From the shape (tiles, rows, columns)."""
-    least, greatest = (
-        np.fmin.reduce(tiles, 1, initial=np.inf),
-        np.fmax.reduce(tiles, 1, initial=-np.inf),
-    )
+    least = np.fmin.reduce(tiles, 1, initial=np.inf)
+    greatest = np.fmax.reduce(tiles, 1, initial=-np.inf)
     return np.stack([least, greatest, np.isnan(tiles).any(axis=1)], axis=1)
 
 

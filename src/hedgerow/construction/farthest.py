@@ -86,9 +86,7 @@ def _scan_far(
                     mate = start + word * TILE + lowest_bit(lanes)
                     if mate >= stop:
                         break
-                    cost, lanes = (
-                        pair_cost(values, row, mates, mate, bounds, numbers),
-                        lanes & (lanes - 1),
-                    )
+                    cost = pair_cost(values, row, mates, mate, bounds, numbers)
+                    lanes = lanes & (lanes - 1)
                     found = cost if cost > found and not (same and mate == row) else found
     return found

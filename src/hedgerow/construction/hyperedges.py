@@ -83,7 +83,7 @@ def hyperedges(neighbours: Neighbours, recipe: Recipe) -> PointEdges:
     chosen.sort_indices()
     members = chosen + sparse.eye_array(count, format="csr")
     members.data[:] = 1
-    first = first_equal(members.indptr.astype(np.int64), members.indices)
+    first = first_equal(members.indptr, members.indices)
     centres = np.flatnonzero(first == np.arange(count))
     weights = np.ones(len(centres))
     if recipe.weights == "distance":

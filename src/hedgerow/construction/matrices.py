@@ -79,10 +79,8 @@ def _save(
     # A column with missing values is held a second time, which makes those cells F.
     slots = len(mates[0]) + int(np.isnan(mates[0]).any(axis=1).sum())
     panels = aligned((costs.shape[1] // TILE, slots, TILE), np.int16)
-    intervals, ordered = (
-        np.empty((len(values), slots, 4), np.int32),
-        np.full(costs.shape[1] + 4, np.nan),
-    )
+    intervals = np.empty((len(values), slots, 4), np.int32)
+    ordered = np.full(costs.shape[1] + 4, np.nan)
     # The four ends, as bounds that `other - value` stays strictly below.
     near, far = rule.near[part], rule.far[part]
     ends = np.column_stack([-far, np.nextafter(-near, np.inf), near, np.nextafter(far, np.inf)])

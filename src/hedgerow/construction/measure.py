@@ -31,9 +31,7 @@ class Rule(NamedTuple):
     far: np.ndarray  # A gap above this is P.
     cap: np.ndarray  # The most that a column adds to L1.
     unit: float  # L1 is summed in whole multiples of 1 / unit: exactly, so in any order.
-    weights: (
-        np.ndarray
-    )  # unlike, opposed, and the greatest cost. Its dtype is that of a matrix of costs.
+    weights: np.ndarray  # Unlike, opposed and the greatest cost, in the dtype of a cost matrix.
 
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
         """`bounds` and `numbers`. The last two numbers turn a saving in cost into the least, and

@@ -29,9 +29,8 @@ def find_modes(ordered: np.ndarray) -> list[np.ndarray]:
         sides = np.maximum(np.minimum.accumulate(widths), np.minimum.accumulate(widths[::-1])[::-1])
         # Chance alone makes valleys deeper as there are more of them.
         deep = widths > sides * np.exp((2.5 + 0.55 * np.log(count / k)) / np.sqrt(k / 2))
-        for start, stop in np.flatnonzero(np.diff(deep, prepend=False, append=False)).reshape(
-            -1, 2
-        ):
+        turns = np.flatnonzero(np.diff(deep, prepend=False, append=False))
+        for start, stop in turns.reshape(-1, 2):
             cuts.add(int(start + spacings[start : stop + k - 1].argmax() + 1))
     ends = [0, *sorted(cuts), count]
     while len(ends) > 2:

@@ -51,10 +51,8 @@ class Finder:
         """Each query's k nearest anchors and their squared distances; -1 where there are fewer."""
         if queries.shape[1] != self.width:
             raise ValueError("the queries are of other columns")
-        own, (tiles, boxes) = (
-            np.array(np.zeros(len(queries)) if groups is None else groups, np.int32),
-            self.arrays[:2],
-        )
+        own = np.array(np.zeros(len(queries)) if groups is None else groups, np.int32)
+        tiles, boxes = self.arrays[:2]
         ranges = np.column_stack(
             [np.searchsorted(self.runs, own * self.same, x) for x in ("left", "right")]
         )
@@ -63,10 +61,8 @@ class Finder:
 
         def search(part: slice) -> None:
             rows = np.full((len(own[part]), tiles.shape[1]), np.nan, np.float32)
-            rows[:, : self.width], room = (
-                queries[part],
-                aligned((len(boxes) + 1, LANES), np.float32),
-            )
+            rows[:, : self.width] = queries[part]
+            room = aligned((len(boxes) + 1, LANES), np.float32)
             _nearest(
                 *self.arrays,
                 rows,
@@ -101,10 +97,8 @@ def nearest(
 def _tiled(rows: np.ndarray, filler: float) -> np.ndarray:
     """In the shape (tiles, columns up to a multiple of four, LANES)."""
     count, width = -(-len(rows) // LANES), -(-rows.shape[1] // 4) * 4
-    padded, tiles = (
-        np.full((count * LANES, width), filler, np.float32),
-        aligned((count, width, LANES), np.float32),
-    )
+    padded = np.full((count * LANES, width), filler, np.float32)
+    tiles = aligned((count, width, LANES), np.float32)
     padded[: len(rows)] = 0
     padded[: len(rows), : rows.shape[1]] = rows
     tiles[:] = padded.reshape(count, LANES, width).transpose(0, 2, 1)
@@ -178,10 +172,8 @@ def _squares(
 
         def square(column: Any) -> Any:
             value, place = item(builder, values, column), builder.mul(column, I64(LANES))
-            wide, near = (
-                splat(builder, value, LANES),
-                load(builder, row_of(builder, low, at), place, lanes),
-            )
+            wide = splat(builder, value, LANES)
+            near = load(builder, row_of(builder, low, at), place, lanes)
             if isinstance(highs, types.Array):
                 top = load(builder, row_of(builder, high, at), place, lanes)
                 near = builder.select(builder.fcmp_ordered(">", wide, near), wide, near)

@@ -97,10 +97,8 @@ def row_neighbours(space: Space, k: int, search: str) -> tuple[np.ndarray, np.nd
     found = find_neighbours(space, k, search, span=True)
     own = space.own_costs() if len(points) < rows else np.zeros(rows)
     # Point p stands for the rows by_point[offsets[p]:offsets[p + 1]].
-    offsets, by_point = (
-        np.append(0, points.counts.cumsum()),
-        np.argsort(points.of_row, kind="stable"),
-    )
+    offsets = np.append(0, points.counts.cumsum())
+    by_point = np.argsort(points.of_row, kind="stable")
     indices, costs = _to_rows(
         offsets, by_point, found.points, found.costs.astype(float, copy=False), own.astype(float), k
     )

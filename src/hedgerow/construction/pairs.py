@@ -85,12 +85,10 @@ def box_bounds(
     unlike, opposed, squared = numbers[0], numbers[1], numbers[2] == np.inf
     least = length = most = 0.0
     for c in range(boxes.shape[2]):
-        low, high, other_low, other_high = (
-            boxes[one, 0, c],
-            boxes[one, 1, c],
-            others[other, 0, c],
-            others[other, 1, c],
-        )
+        low = boxes[one, 0, c]
+        high = boxes[one, 1, c]
+        other_low = others[other, 0, c]
+        other_high = others[other, 1, c]
         gap = (
             other_low - high if other_low > high else low - other_high if low > other_high else 0.0
         )

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.columns.table import Table
+from hedgerow.construction.encoding import COMMON_LEVELS
 from hedgerow.construction.scaling import raw_values, scale, varying_columns
 from hedgerow.construction.tiles import TILE
 from hedgerow.core.distinct import first_equal, mix, row_hashes
@@ -22,7 +23,6 @@ from hedgerow.errors import InputError, LimitError
 from hedgerow.parallel import map_blocks
 
 MAX_ONE_HOT_CELLS = 2**28
-COMMON_LEVELS = 32
 
 
 @dataclass(frozen=True, eq=False)

@@ -171,7 +171,7 @@ def _shares(values: sparse.csr_array, slots: np.ndarray, width: int) -> sparse.c
 
 def _contents(block: sparse.csr_array) -> np.ndarray:
     words = block.data.view(np.int32) + np.int64(2**32) * block.indices
-    return row_hashes(block.indptr.astype(np.int64), words.view(np.uint64))
+    return row_hashes(block.indptr, words.view(np.uint64))
 
 
 def _weights(usual: np.ndarray) -> np.ndarray:

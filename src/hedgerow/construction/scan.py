@@ -193,11 +193,9 @@ def _scan(
                     lanes &= ~(-1 << (len(mates) - base)) if base + TILE > len(mates) else -1
                     while lanes:
                         lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
-                        pairs[count, 0], pairs[count, 1], found[count] = (
-                            row,
-                            base + lane,
-                            costs[lane],
-                        )
+                        pairs[count, 0] = row
+                        pairs[count, 1] = base + lane
+                        found[count] = costs[lane]
                         count += 1
                 if count < BATCH and row + 1 < last:
                     continue
@@ -211,10 +209,8 @@ def _scan(
                     kept += (cost <= limits[0, one]) | (cost <= limits[0, offset + mate])
                 for at in range(kept):
                     one, mate = pairs[at, 0], pairs[at, 1]
-                    length, before = (
-                        pair_length(values, one, mates, mate, bounds, numbers),
-                        limits[0, offset + mate],
-                    )
+                    length = pair_length(values, one, mates, mate, bounds, numbers)
+                    before = limits[0, offset + mate]
                     _offer(lists, filled, limits, one, found[at], length, float(mate_ids[mate]))
                     _offer(lists, filled, limits, offset + mate, found[at], length, float(ids[one]))
                     if limits[0, offset + mate] < before:

@@ -69,10 +69,8 @@ class Space:
 
     def costs(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         """The matrix of costs from some points to others, by default to all."""
-        columns, size = (
-            np.arange(len(self.values)) if columns is None else columns,
-            matrices.MAX_ROWS // 2,
-        )
+        columns = np.arange(len(self.values)) if columns is None else columns
+        size = matrices.MAX_ROWS // 2
         parts, others = (np.split(x, range(size, len(x), size)) for x in (rows, columns))
 
         def between(one: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -97,11 +97,9 @@ def leading_axes(residuals: Residuals, count: int) -> tuple[np.ndarray, np.ndarr
         lengths = np.sqrt(squares[held].clip(1e-20))
         basis = image @ (turn[:, held] / lengths).astype(np.float32)
         if done < rounds:
-            shift, image, back = (
-                average @ basis,
-                np.zeros_like(basis),
-                np.zeros(len(held), np.float32),
-            )
+            shift = average @ basis
+            image = np.zeros_like(basis)
+            back = np.zeros(len(held), np.float32)
             for part, own in map_blocks(product, tasks):
                 image += part
                 back += own

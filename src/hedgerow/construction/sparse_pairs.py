@@ -90,7 +90,7 @@ class SparseSpace:
     def contents(self) -> np.ndarray:
         """A number for each row that depends on its values alone, to break ties."""
         ordered = self.rows.data[np.lexsort((self.rows.data, self.rows.tocoo().row))]
-        return row_hashes(self.rows.indptr.astype(np.int64), ordered.view(np.uint64))
+        return row_hashes(self.rows.indptr, ordered.view(np.uint64))
 
     def nearest(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The positions of each row's k nearest others, and their distances."""

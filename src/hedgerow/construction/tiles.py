@@ -31,11 +31,9 @@ def save_costs(
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         ranks, at, bounds, query, factors, out = opened(context, builder, signature, arguments)
-        panel, ends, lanes = (
-            row_of(builder, ranks, at),
-            row_of(builder, bounds, query),
-            ir.VectorType(I16, TILE),
-        )
+        panel = row_of(builder, ranks, at)
+        ends = row_of(builder, bounds, query)
+        lanes = ir.VectorType(I16, TILE)
         counters = [cgutils.alloca_once_value(builder, lanes(None)) for _ in range(2)]
         with cgutils.for_range(builder, builder.extract_value(ranks.shape, 1)) as column:
             values = load(builder, panel, builder.mul(column.index, I64(TILE)), lanes)
@@ -49,10 +47,8 @@ def save_costs(
                 builder.store(
                     builder.sub(builder.load(counter), builder.sext(inside, lanes)), counter
                 )
-        wide, first = (
-            ir.VectorType(context.get_value_type(costs.dtype), TILE),
-            builder.mul(at, I64(TILE)),
-        )
+        wide = ir.VectorType(context.get_value_type(costs.dtype), TILE)
+        first = builder.mul(at, I64(TILE))
         cost = load(builder, target := row_of(builder, out, query), first, wide)
         for x, counter in enumerate(counters):
             factor = splat(builder, item(builder, factors.data, I64(x)), TILE)

@@ -345,9 +345,8 @@ def _with_ids(edges: Any) -> tuple[Any, tuple[Hashable, ...] | None]:
     if isinstance(edges, Mapping):
         return edges.values(), tuple(map(plain, edges))
     if isinstance(edges, pd.Series | pd.DataFrame):
-        return edges.to_numpy(object), tuple(
-            edges.index.tolist()
-        ) if edges.index.is_unique else None
+        ids = tuple(edges.index.tolist()) if edges.index.is_unique else None
+        return edges.to_numpy(object), ids
     return edges, None
 
 

@@ -36,9 +36,7 @@ class Laplacian(LinearOperator):
     ) -> "Laplacian":
         """From a 0/1 matrix (hyperedges, nodes). A node may stand for `counts` identical ones."""
         counts = np.ones(incidence.shape[1]) if counts is None else counts
-        weights = weights / (
-            weights.max(initial=0) or 1
-        )  # L is the same, and sums cannot overflow.
+        weights = weights / (weights.max(initial=0) or 1)  # L is the same, and no sum overflows.
         degrees, sizes = weights @ incidence, incidence @ counts
         by_edge = np.sqrt(weights / np.maximum(sizes, 1))
         by_node = np.sqrt(counts) / np.sqrt(np.where(degrees > 0, degrees, 1))

@@ -26,7 +26,7 @@ class Sites(NamedTuple):
         shape = (len(hypergraph.edges), len(of_node))
         incidence = sparse.csr_array((np.ones(len(arrays[0])), *arrays), shape)
         incidence.sort_indices()
-        hashes = row_hashes(incidence.indptr.astype(np.int64), incidence.indices)
+        hashes = row_hashes(incidence.indptr, incidence.indices)
         kept = np.flatnonzero((hypergraph.weights > 0) & (hypergraph.sizes > 0))
         # By first member before the hash, so that neighbouring hyperedges stay close in memory.
         firsts = incidence.indices[incidence.indptr[kept]]

@@ -28,10 +28,8 @@ def leaders(data: Dataset, labels: np.ndarray) -> list[Trait]:
     fellows = (np.bincount(cells)[cells] - 1) / (sizes - 1).clip(1)[edges]
     inside, degrees = (np.bincount(incidence.indices, x, len(groups)) for x in (fellows, met))
     volumes = np.bincount(groups, degrees, count)
-    chance, held = (
-        volumes / (volumes.sum() or 1),
-        np.bincount(groups, inside, count) / volumes.clip(1),
-    )
+    chance = volumes / (volumes.sum() or 1)
+    held = np.bincount(groups, inside, count) / volumes.clip(1)
     order = np.lexsort((-degrees, -(inside - degrees * chance[groups]).round(9), groups))
     traits = []
     for at, sites in enumerate(np.split(order, np.cumsum(np.bincount(groups))[:-1])[1:], 1):

@@ -42,10 +42,8 @@ def _reasons(
 ) -> list[str]:
     """The columns to blame, and on which side of its neighbours the row lies in each."""
     assert clustering.model is not None
-    anchors, raw = (
-        clustering.model.anchors,
-        unscaled(data.table, data.points, data.points.of_row[rows]),
-    )
+    anchors = clustering.model.anchors
+    raw = unscaled(data.table, data.points, data.points.of_row[rows])
     found, number_of = anchors.find(raw), {name: at for at, name in enumerate(columns.names)}
 
     def reason(at: int, column: int) -> str:

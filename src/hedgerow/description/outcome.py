@@ -102,11 +102,9 @@ class Outcome:
         )
         known, sums = members.sum(axis=1), (members @ self.cells[rows]).toarray()
         counts = np.where(known > 0, known, np.nan)[:, None]
-        means, overall, free = (
-            sums / counts,
-            sums.sum(axis=0) / (len(rows) or 1),
-            (known > 0).sum() - 1,
-        )
+        means = sums / counts
+        overall = sums.sum(axis=0) / (len(rows) or 1)
+        free = (known > 0).sum() - 1
         between = np.nansum(counts * (means - overall) ** 2, axis=0)
         if self.kind == "mean":
             gaps = self.cells[rows].toarray() - means[groups[rows]]

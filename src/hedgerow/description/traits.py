@@ -202,10 +202,8 @@ class Describer:
         differ = fact.sign * (units.rounded(inside) - units.rounded(outside)) > 0
         if differ and not (units.whole and units.spread <= FEW_STEPS):
             ranks = np.searchsorted(other, own) + np.searchsorted(other, own, "right")
-            strength, link = (
-                ranks.mean() / len(other) - 1,
-                ", elsewhere" if rival is None else " against",
-            )
+            strength = ranks.mean() / len(other) - 1
+            link = ", elsewhere" if rival is None else " against"
             words = f"{brief} (median {units.words(inside)}{link} {units.words(outside)})"
         else:  # Medians of a few steps, or of mostly zeros, say little; a share says more.
             ends = units.rounded(low, math.floor), units.rounded(high, math.ceil)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from hedgerow.errors import InputError, LimitError
 
@@ -45,14 +46,8 @@ class Source:
         import chardet
 
         evidence = 4096 if self._is_ascii else len(self.data)
-        found = (
-            self.encoding
-            or (
-                chardet.detect(self.data, max_bytes=evidence, include_encodings=_ENCODINGS)[
-                    "encoding"
-                ]
-            )
-        )
+        options: Any = {"max_bytes": evidence, "include_encodings": _ENCODINGS}
+        found = self.encoding or chardet.detect(self.data, **options)["encoding"]
         if found is None:
             raise InputError(
                 f"{self.name} is binary or holds control characters; "

@@ -67,12 +67,9 @@ def usual_company(data: Dataset, count: int) -> tuple[np.ndarray, np.ndarray]:
             keys[keys == np.repeat(best[:, at], sizes)] = 0
         return best
 
-    counts, sites = np.divmod(
-        np.concatenate(list(map_blocks(of_block, list(company.blocks())))), total
-    )
-    return np.where(counts > 0, np.argsort(of_node)[total - 1 - sites], -1)[of_node], counts[
-        of_node
-    ]
+    keys = np.concatenate(list(map_blocks(of_block, list(company.blocks()))))
+    counts, sites = np.divmod(keys[of_node], total)
+    return np.where(counts > 0, np.argsort(of_node)[total - 1 - sites], -1), counts
 
 
 def nearest_company(data: Dataset, position: int, count: int) -> pd.DataFrame:

@@ -125,9 +125,7 @@ def set_pair_distances(
             f"the limit is {MAX_MATRIX_ROWS:,} rows. nearest_neighbors needs no matrix"
         )
     costs = space.costs(rows, rows)
-    np.fill_diagonal(
-        costs, costs[0, -1]
-    )  # Any other pair's cost keeps the diagonal out of the span.
+    np.fill_diagonal(costs, costs[0, -1])  # Another pair's cost keeps the diagonal out of the span.
     distances = space.measure.distances(costs, (float(costs.min()), float(costs.max())))
     np.fill_diagonal(distances, 0)
     return distances

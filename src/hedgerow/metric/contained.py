@@ -145,11 +145,9 @@ def _plan(
     width: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """What each visit shares with the one before, and an estimate of its work."""
-    starts, stops, shared = (
-        node_offsets[visits],
-        node_offsets[visits + 1],
-        np.zeros(len(visits) + 1, np.int32),
-    )
+    starts = node_offsets[visits]
+    stops = node_offsets[visits + 1]
+    shared = np.zeros(len(visits) + 1, np.int32)
     going = np.arange(1, len(visits))
     while len(going):
         own, before = starts[going] + shared[going], starts[going - 1] + shared[going]
@@ -180,11 +178,9 @@ def _count_block(
     stacks += [
         np.empty((size + 2, 3), np.int64) for size in (len(layout.members), layout.shared.max())
     ]
-    offsets, columns, values = (
-        np.zeros(stop - start + 1, np.int64),
-        np.empty(most, np.int32),
-        np.empty(most, np.int64),
-    )
+    offsets = np.zeros(stop - start + 1, np.int64)
+    columns = np.empty(most, np.int32)
+    values = np.empty(most, np.int64)
     _count(*layout, start, stop, *state, *stacks, offsets, columns, values)
     found = values[: offsets[-1]], columns[: offsets[-1]], offsets
     return distinct(sparse.csr_array(found, shape=(stop - start, width)))

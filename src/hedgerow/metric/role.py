@@ -74,7 +74,7 @@ def find_roles(space: Profiles, n_roles: int | None, transform: str, size_bins: 
     features = binned(space, size_bins)
     counts = features.counts
     words = counts.data.view(np.uint64) + counts.indices.astype(np.uint64)
-    order = np.argsort(row_hashes(counts.indptr.astype(np.int64), words), kind="stable")
+    order = np.argsort(row_hashes(counts.indptr, words), kind="stable")
     features = Binned(counts[order], features.names)
     weights = space.class_sizes[order].astype(float)
     rows = features.transformed(transform, weights)

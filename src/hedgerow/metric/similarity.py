@@ -25,9 +25,8 @@ def nearest_profiles(
     others = space.order[space.order != position]
     classes = space.class_of[others]
     ranks = np.unique(distances, return_inverse=True)[1]
-    best = np.lexsort((classes != own, abs(volumes - volumes[own])[classes], ranks[classes]))[
-        :count
-    ]
+    gaps = abs(volumes - volumes[own])
+    best = np.lexsort((classes != own, gaps[classes], ranks[classes]))[:count]
     reasons = {at: _why(features, rows, own, at) for at in set(classes[best].tolist())}
     frame = pd.DataFrame(
         {

@@ -85,10 +85,8 @@ class Anchors:
         divide: Divide | None = None,
     ) -> "Anchors":
         if view is None or encoder.are_axes:
-            coordinates, axes = (
-                encoder.bounded(encoder.tamed(raw)),
-                None if encoder.are_axes else AXES,
-            )
+            coordinates = encoder.bounded(encoder.tamed(raw))
+            axes = None if encoder.are_axes else AXES
             view = View.fit(coordinates, np.ones(len(encoder.mean)), axes)
         anchors = cls(_canonical(raw), counts, encoder, view.leading(AXES), divide, 1.0)
         own = np.arange(0, len(raw), 1 + len(raw) * max(raw.shape[1], 1000) // 10**6)

@@ -83,9 +83,8 @@ class Model:
         frame.index = grid.frame.index.to_flat_index()
         if self.schema.id is not None and folded(self.schema.id) in names:
             frame.index = read_ids(grid.cells(names.index(folded(self.schema.id))), grid.typed)
-        return frame.rename_axis("node"), Drift.of(
-            self.anchors, rows.raw
-        ) if drift and not self.reduction else None
+        wanted = drift and not self.reduction
+        return frame.rename_axis("node"), Drift.of(self.anchors, rows.raw) if wanted else None
 
     def moved(self, drift: Drift | None, grid: Grid | None) -> dict[Hashable, str]:
         """By column, what has changed since the fit."""

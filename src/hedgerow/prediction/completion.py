@@ -155,7 +155,7 @@ def _offers(
 
 def _tested(sites: Sites, count: int, seed: int) -> dict[str, Any]:
     incidence, random = sites.incidence, np.random.default_rng(seed)
-    first = first_equal(incidence.indptr.astype(np.int64), incidence.indices)
+    first = first_equal(incidence.indptr, incidence.indices)
     distinct = np.flatnonzero((first == np.arange(len(first))) & (np.diff(incidence.indptr) > 1))
     held = random.permutation(distinct)[: min(HELD_OUT, len(distinct) // 5)]
     if len(held) < LEAST_HELD:

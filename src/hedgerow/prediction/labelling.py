@@ -166,9 +166,8 @@ def _labelled(task: Task, plan: Plan) -> pd.DataFrame:
     shares = plan.shares(task, task.known, sites) if len(sites) else np.ones((0, len(task.names)))
     informed = task.informed([plan.method], task.known, sites)[plan.method]
     copies = _copies(task, plan, sites)
-    frame = answers(shares, informed, task.names, plan.calibration, plan.breadth, copies).iloc[
-        site_of
-    ]
+    frame = answers(shares, informed, task.names, plan.calibration, plan.breadth, copies)
+    frame = frame.iloc[site_of]
     frame.index = id_index((task.data.nodes[at] for at in task.unknown.tolist()), "node")
     frame = with_names(frame, frame.index, task.data.names)
     frame.attrs = {"method": plan.method, "k": task.k, "counting": task.counting, "seed": task.seed}

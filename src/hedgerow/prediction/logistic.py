@@ -16,9 +16,7 @@ from scipy.special import softmax
 from hedgerow.parallel import serial_libraries
 from hedgerow.prediction.known import Known
 
-MAX_TRAINING = (
-    20_000  # Dense rows. Sparse ones have more slopes to fit, and get five times as many.
-)
+MAX_TRAINING = 20_000  # Dense rows. Sparse ones have more slopes, and get five times as many.
 ROUNDS = 100
 MEMORY = 8
 

@@ -32,10 +32,8 @@ def verdict(scores: Scores, task: Task, method: str) -> tuple[str, str]:
     if task.known.n_labels < 2:
         return "neither", "Only one label is known, so there is nothing to tell apart."
     if not len(scores):
-        return (
-            "neither",
-            "The labelled rows are all the same, so the predictions could not be tested.",
-        )
+        same = f"The labelled {task.data.noun}s are all the same"
+        return "neither", f"{same}, so the predictions could not be tested."
     top, baseline = scores.accuracy(method), scores.baseline
     right = "a right first label for" if task.known.owners is not None else "the label right for"
     figures = (

@@ -19,7 +19,14 @@ LISTED = 20
 
 def cluster_summary(data: Dataset, result: Clustering) -> list[str]:
     """The verdict, each cluster in words, the other counts, the oddest rows, and the labels."""
-    lines = [f"Method: {result.method}.", *result.notes, findings.on_clusters(result, data.noun)]
+    chosen = ", which auto chose" * (
+        result.parameters.get("method", result.method) != result.method
+    )
+    lines = [
+        f"Method: {result.method}{chosen}.",
+        *result.notes,
+        findings.on_clusters(result, data.noun),
+    ]
     columns, count, outcome = Columns.of(data), result.n_clusters, Outcome.of(data, result.labels)
     rates = (
         {} if outcome is None else {at: outcome.by(x.to_numpy()) for at, x in result.levels.items()}

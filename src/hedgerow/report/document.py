@@ -158,11 +158,9 @@ def _compared(comparison: Comparison, least: int) -> tuple[list[dict[str, Any]],
         return {"column": title(columns.names[at]), "value": None, "cells": cells}
 
     def of_flag(at: int) -> dict[str, Any]:
-        value, cells = (
-            flags.values[at],
-            zip(
-                inside[:, at], gaps[:, at].round(2), shown[:, len(columns.names) + at], strict=True
-            ),
+        value = flags.values[at]
+        cells = zip(
+            inside[:, at], gaps[:, at].round(2), shown[:, len(columns.names) + at], strict=True
         )
         return {
             "column": title(flags.columns[at]),

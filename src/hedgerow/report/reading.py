@@ -52,9 +52,8 @@ def reading(source: Any, most: int = 100) -> list[str]:
         ]
         if "id" not in columns and source.nodes.equals(pd.RangeIndex(len(source.nodes))):
             lines.append("There is no id column, so rows are numbered from 0.")
-        if gaps := int(source.features.isna().to_numpy().sum()) - len(source.nodes) * len(
-            columns["empty"]
-        ):
+        empty = len(source.nodes) * len(columns["empty"])
+        if gaps := int(source.features.isna().to_numpy().sum()) - empty:
             lines.append(f"Missing cells: {gaps:,}. Their rows are kept.")
         return [*lines, *source.notes]
     edges = sum(source.size_counts().values())

@@ -16,7 +16,7 @@ def shuffles(graph: Hypergraph, count: int, seed: int) -> Iterator[Hypergraph]:
     incidence = graph.incidence()[:, id_order(graph.nodes)].sorted_indices()
     kinds = list(dict.fromkeys(graph.properties))
     rank = {kinds[at]: place for place, at in enumerate(id_order(kinds))}
-    hashes = row_hashes(incidence.indptr.astype(np.int64), incidence.indices)
+    hashes = row_hashes(incidence.indptr, incidence.indices)
     order = np.lexsort((hashes, np.array([rank[value] for value in graph.properties])))
     incidence, properties = incidence[order], [graph.properties[at] for at in order]
     edge_of, width = np.repeat(np.arange(len(order)), np.diff(incidence.indptr)), len(graph.nodes)

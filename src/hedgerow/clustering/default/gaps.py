@@ -75,10 +75,8 @@ class Gaps:
     def tree(self, counts: np.ndarray) -> ClusterTree:
         """The groups, joined in the order of how many rows would have to move, and how far."""
         places, count = self.places.astype(np.float64), self.count
-        masses, centres = (
-            np.bincount(self.groups, counts),
-            group_means(places, self.groups, counts, count),
-        )
+        masses = np.bincount(self.groups, counts)
+        centres = group_means(places, self.groups, counts, count)
         spreads = (
             np.bincount(self.groups, counts * ((places - centres[self.groups]) ** 2).sum(axis=1))
             / masses
@@ -127,10 +125,8 @@ def _gaps_among(
     places: np.ndarray,
 ) -> Gaps:
     near, squares = neighbours_among(places, min(SCALES[-1], len(places) // 2))
-    peaks, near = (
-        peak_tree(places, near, squares, 0 if 1 < columns <= NARROW else DOUBT),
-        near[:, :LINKS],
-    )
+    peaks = peak_tree(places, near, squares, 0 if 1 < columns <= NARROW else DOUBT)
+    near = near[:, :LINKS]
     strengths = np.append(np.maximum.accumulate(peaks.heights[::-1])[::-1], 0)
     narrow = bool(columns <= NARROW and share == 1)
     count = _count(strengths) if narrow else int((strengths >= LIKELY).sum())
@@ -194,9 +190,8 @@ def _stretch(places: np.ndarray) -> np.ndarray:
     near, squares = neighbours_among(places, k)
     offsets = (places[near] - places[:, None]) / np.sqrt(squares[:, -1:, None] + 1e-20)
     # The mean offset to the neighbours points uphill; their variance is its share of chance.
-    slopes = (offsets.mean(axis=1) ** 2 - offsets.var(axis=1) / (k - 1)).mean(axis=0).clip(
-        0
-    ) + 0.2 / k
+    slopes = (offsets.mean(axis=1) ** 2 - offsets.var(axis=1) / (k - 1)).mean(axis=0)
+    slopes = slopes.clip(0) + 0.2 / k
     return np.sqrt(slopes / slopes.mean()).astype(np.float32)
 
 

@@ -5,9 +5,8 @@ import numpy as np
 LEAST_ROWS = 12
 MOST_ROWS = 1500
 UNIFORM = 12**0.5  # Deviations between the means of the two halves of a uniform spread.
-HOLLOW = (
-    0.8  # A twentieth of a Gaussian lies within 0.3 deviations of its centre, and of a ring, 1.3.
-)
+# A twentieth of a Gaussian lies within 0.3 deviations of its centre, and of a ring, 1.3.
+HOLLOW = 0.8
 BEND = 0.15  # How much of the second axis may follow from the square of the first.
 
 

@@ -4,9 +4,7 @@ import importlib
 from typing import Any
 
 from hedgerow.errors import InputError
-from hedgerow.io.hypergraphs.documents import (
-    Record,
-)
+from hedgerow.io.hypergraphs.documents import Record
 
 ATTRIBUTES = (
     "hyperedge weights",

@@ -39,10 +39,8 @@ def read_distances(path: PathLike, options: Options) -> tuple[pd.DataFrame, tupl
             frame = grid.frame
     if frame.shape[1] == len(frame) + 1:
         first = grid.cells(0)
-        names, grid = (
-            [whole(first.values[x]) for x in first.codes],
-            replace(grid, frame=frame.iloc[:, 1:]),
-        )
+        names = [whole(first.values[x]) for x in first.codes]
+        grid = replace(grid, frame=frame.iloc[:, 1:])
     count, width = grid.frame.shape
     if count != width:
         raise InputError(

@@ -104,7 +104,7 @@ def format_of(source: Source) -> str | None:
     return ".arff" if is_arff(source) else None
 
 
-def grid_of(source: Source, options: Options, records: Records | None = None) -> Grid:
+def grid_of(source: Source, options: Options) -> Grid:
     """Read a table."""
     kind, turn = format_of(source), options.transpose
     if kind in (".mtx", ".h5ad"):
@@ -118,7 +118,6 @@ def grid_of(source: Source, options: Options, records: Records | None = None) ->
     elif kind is not None:
         grid = read_arff(source) if kind == ".arff" else read_workbook(source, options)
     else:
-        records = records or Records(source, options.separator, options.expected)
-        grid = read_delimited(records, options)
+        grid = read_delimited(Records(source, options.separator, options.expected), options)
     grid = replace(grid, decimal=options.decimal or grid.decimal, date_order=options.date_order)
     return (transposed(grid) if turn else grid).noting(*source.notes)

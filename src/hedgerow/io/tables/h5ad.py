@@ -42,11 +42,9 @@ def read_h5ad(source: Source, transpose: bool | None) -> Grid:
             file.visititems_links(check)
             if "X" not in file:
                 raise InputError(f"{source.name} has no matrix X, as an AnnData file needs here")
-            values, rows, columns = (
-                _matrix(file["X"], source),
-                _frame(file["obs"]),
-                _frame(file["var"]),
-            )
+            values = _matrix(file["X"], source)
+            rows = _frame(file["obs"])
+            columns = _frame(file["var"])
         if values.shape != (len(rows), len(columns)):
             raise ValueError("X does not fit obs and var")
     except InputError:

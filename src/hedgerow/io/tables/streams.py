@@ -6,9 +6,9 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -48,43 +48,39 @@ def _is_parquet(file: Path) -> bool:
 
 
 def _pieces(path: PathLike, name: str, options: Options) -> Iterator[Piece]:
-    blocks = _blocks(path, name)
-    head = list(islice(blocks, 2))
+    reader = _Reader(path, name)
+    head = list(islice(blocks := reader.blocks(), 2))
     file = Source(name, suffix_of(path), b"".join(head[:1]), options.encoding)
     has_zeros = b"\0" in file.data[:4096]
-    if len(head) < 2 or (has_zeros and not file.data.startswith((codecs.BOM_LE, codecs.BOM_BE))):
-        whole = bytearray()
-        for block in chain(head, blocks):
-            whole += block
-            check_unpacked_size(
-                len(whole),
-                len(whole) if path == "-" else Path(path).expanduser().stat().st_size,
-                name,
-            )
-        yield Piece(0, grid_of(replace(file, data=bytes(whole)), options))
-        return
     texts: Iterator[bytes] = chain(head, blocks)
+    if len(head) < 2 or (has_zeros and not file.data.startswith((codecs.BOM_LE, codecs.BOM_BE))):
+        yield Piece(0, grid_of(replace(file, data=reader.whole(texts)), options))
+        return
     encoding = options.encoding
     if has_zeros:  # In UTF-16 and UTF-32, a line does not end at a byte.
         texts, encoding = (x.encode() for x in codecs.iterdecode(texts, file.codec)), "utf-8"
     try:
-        yield from _rows(texts, replace(file, data=b"", encoding=encoding), options)
+        yield from _rows(texts, replace(file, data=b"", encoding=encoding), options, reader)
     except UnicodeError as error:
         raise InputError(f"{name} is not {file.codec} text ({error}); give --encoding") from None
 
 
-def _rows(blocks: Iterator[bytes], file: Source, options: Options) -> Iterator[Piece]:
+def _rows(
+    blocks: Iterator[bytes], file: Source, options: Options, reader: "_Reader"
+) -> Iterator[Piece]:
     layout, separator, held, start, lines, width = None, options.separator, b"", 0, 0, 1
     block: bytes | None = next(blocks)
     while block is not None:
         held, block = held + block, next(blocks, None)
         if len(held) > LONGEST_ROW:
             raise LimitError(f"{file.name}, line {lines + 1}: a row of over {LONGEST_ROW:,} bytes")
+        if block is None and held.rstrip().endswith(b"\n```"):  # The end of a Markdown fence.
+            held = held.rstrip().removesuffix(b"```")
         if not (cut := len(held) if block is None else _last_end(held)):
             continue
         source = replace(file, data=held[:cut])
         if layout is None and format_of(source) is not None:
-            whole = b"".join([held, block or b"", *blocks])
+            whole = reader.whole(chain([held, block or b""], blocks))
             yield Piece(0, grid_of(replace(file, data=whole), options))
             return
         records = Records(source, separator, options.expected, lines)
@@ -125,19 +121,39 @@ def _without_total(grid: Grid) -> Grid:
     return replace(grid, frame=grid.frame.iloc[:-1]).noting("Skipped the last row, a total.")
 
 
-def _blocks(path: PathLike, name: str) -> Iterator[bytes]:
-    try:
-        with ExitStack() as stack:
-            stream: Any = (
-                sys.stdin.buffer
-                if path == "-"
-                else stack.enter_context(Path(path).expanduser().open("rb"))
-            )
-            stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
-            if stream.peek(2).startswith(b"\x1f\x8b"):
-                stream = stack.enter_context(gzip.open(stream))
-            yield from iter(partial(stream.read, BLOCK_BYTES), b"")
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{name} is a damaged or cut-off gzip file: {error}") from None
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
+@dataclass
+class _Reader:
+    """A file's content, unpacked, and how many of its own bytes that has taken so far."""
+
+    path: PathLike
+    name: str
+    packed: int = 0
+    _stream: Any = None
+
+    def blocks(self) -> Iterator[bytes]:
+        try:
+            with ExitStack() as stack:
+                stream: Any = sys.stdin.buffer if self.path == "-" else None
+                stream = stream or stack.enter_context(Path(self.path).expanduser().open("rb"))
+                self._stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+                content: Any = self
+                if self._stream.peek(2).startswith(b"\x1f\x8b"):
+                    content = stack.enter_context(gzip.open(content))
+                yield from iter(partial(content.read, BLOCK_BYTES), b"")
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{self.name} is a damaged or cut-off gzip file: {error}") from None
+        except OSError as error:
+            raise InputError(f"cannot read {self.name}: {error.strerror}") from None
+
+    def read(self, size: int) -> bytes:
+        data: bytes = self._stream.read(size)
+        self.packed += len(data)
+        return data
+
+    def whole(self, blocks: Iterable[bytes]) -> bytes:
+        """For a format that cannot be read in pieces, and so must not unpack without bound."""
+        held = io.BytesIO()
+        for block in blocks:
+            held.write(block)
+            check_unpacked_size(held.tell(), self.packed, self.name)
+        return held.getvalue()
