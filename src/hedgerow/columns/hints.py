@@ -26,8 +26,9 @@ _AMOUNT = re.compile(r"count|num(?!ber\b)|price|total|qty|quantity|amount|size|d
 
 def may_name_groups(name: object) -> bool:
     """Whether a column of numbers is called like one of orders or of products."""
-    text = str(name)
-    return bool(_GROUP.search(text) or _MEMBER.search(text)) and not _AMOUNT.search(text)
+    if not isinstance(name, str):
+        return False
+    return bool(_GROUP.search(name) or _MEMBER.search(name)) and not _AMOUNT.search(name)
 
 
 def group_hints(columns: Mapping[int, Cells], numbered: Iterable[int]) -> list[str]:

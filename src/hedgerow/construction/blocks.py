@@ -10,6 +10,8 @@ from hedgerow.construction.measure import Rule
 from hedgerow.construction.tiles import TILE
 
 MAX_ROWS = 16_384
+# With so few columns near rows mostly tie on cost, which is all that the filter sees.
+SLIM = 4
 
 
 class Block(NamedTuple):
@@ -44,8 +46,10 @@ def make_block(ids: np.ndarray, values: np.ndarray, rule: Rule, grid: Grid | Non
     strips = [_around(tiles[at : at + WORDS]) for at in range(0, len(tiles), WORDS)]
     block = Block(ids.astype(np.int32), values, np.array([*tiles, *strips, _around(tiles)]))
     if grid is not None:
-        return block._replace(bins=grid.bins(values), spans=grid.spans(values, rule, sure=False))
-    return block._replace(panels=panels_of(values)) if rule.weights.dtype.kind == "f" else block
+        block = block._replace(bins=grid.bins(values), spans=grid.spans(values, rule, sure=False))
+    if rule.weights.dtype.kind == "f" or (grid is not None and values.shape[1] <= SLIM):
+        block = block._replace(panels=panels_of(values))
+    return block
 
 
 def boxes_of(tiles: np.ndarray) -> np.ndarray:

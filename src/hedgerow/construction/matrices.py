@@ -3,7 +3,7 @@
 import numpy as np
 
 from hedgerow.construction.measure import Rule
-from hedgerow.construction.tiles import TILE, save_costs, tile_costs
+from hedgerow.construction.tiles import AHEAD, TILE, count_below, save_costs, tile_costs
 from hedgerow.core.jit import flat_kernel, inner_kernel
 from hedgerow.core.sorting import argsort_rows
 from hedgerow.core.vectors import aligned
@@ -80,7 +80,7 @@ def _save(
     slots = len(mates[0]) + int(np.isnan(mates[0]).any(axis=1).sum())
     panels = aligned((costs.shape[1] // TILE, slots, TILE), np.int16)
     intervals = np.empty((len(values), slots, 4), np.int32)
-    ordered = np.full(costs.shape[1] + 4, np.nan)
+    ordered = np.full(costs.shape[1] + AHEAD, np.nan)
     # The four ends, as bounds that `other - value` stays strictly below.
     near, far = rule.near[part], rule.far[part]
     ends = np.column_stack([-far, np.nextafter(-near, np.inf), near, np.nextafter(far, np.inf)])
@@ -136,13 +136,11 @@ def _sweep(
 
 @inner_kernel
 def _advance(ordered: np.ndarray, at: int, value: float, end: float) -> int:
-    # Four at a time and without branches: most moves are short, and none can be predicted.
+    # Several at a time and without branches: most moves are short, and none can be predicted.
     while True:
-        steps = 0
-        for ahead in range(4):
-            steps += ordered[np.uint64(at + ahead)] - value < end
+        steps = count_below(ordered, at, value, end)
         at += steps
-        if steps < 4:
+        if steps < AHEAD:
             return at
 
 

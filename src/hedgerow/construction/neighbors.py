@@ -54,7 +54,7 @@ def find_neighbours(space: Space, k: int, search: str = "auto", span: bool = Fal
     k = min(k, count - 1)
     _check_size(count, k)
     span &= space.measure.is_set_pair
-    own = space.own_costs()[space.points.counts > 1] if span else np.empty(0)
+    own = space.own_costs() if span else np.empty(0)
     if k == 0:
         empty = np.empty((count, 0), np.int32)
         return Neighbours(space, empty, empty, (float(own.sum()),) * 2, None)
@@ -95,12 +95,13 @@ def row_neighbours(space: Space, k: int, search: str) -> tuple[np.ndarray, np.nd
     rows = len(points.of_row)
     check_neighbour_count(rows, k)
     found = find_neighbours(space, k, search, span=True)
-    own = space.own_costs() if len(points) < rows else np.zeros(rows)
+    own = np.zeros(len(points))
+    own[points.counts > 1] = space.own_costs()
     # Point p stands for the rows by_point[offsets[p]:offsets[p + 1]].
     offsets = np.append(0, points.counts.cumsum())
     by_point = np.argsort(points.of_row, kind="stable")
     indices, costs = _to_rows(
-        offsets, by_point, found.points, found.costs.astype(float, copy=False), own.astype(float), k
+        offsets, by_point, found.points, found.costs.astype(float, copy=False), own, k
     )
     return indices, space.measure.distances(costs, found.span), found.recall
 

@@ -42,7 +42,7 @@ def _summed(term: Callable[..., Any]) -> Any:
             sums = cgutils.alloca_once_value(builder, lanes(None))
             with cgutils.for_range_slice(builder, start, stop, I64(width)) as (column, _):
                 one, two, *limits = (load(builder, each, column, lanes) for each in rows)
-                gap = call(builder, f"llvm.fabs.v{width}f64", lanes, builder.fsub(one, two))
+                gap = _gap(builder, one, two)
                 builder.store(
                     builder.fadd(builder.load(sums), term(builder, gap, limits, factors)), sums
                 )
@@ -54,6 +54,10 @@ def _summed(term: Callable[..., Any]) -> Any:
         return total
 
     return intrinsic(typed)
+
+
+def _gap(builder: Any, one: Any, other: Any) -> Any:
+    return call(builder, f"llvm.fabs.v{one.type.count}f64", one.type, builder.fsub(one, other))
 
 
 def _cost(builder: Any, gap: Any, limits: list[Any], factors: list[Any]) -> Any:
@@ -70,6 +74,52 @@ def _length(builder: Any, gap: Any, limits: list[Any], factors: list[Any]) -> An
 
 
 pair_cost, pair_length = _summed(_cost), _summed(_length)
+
+
+@intrinsic
+def tile_within(
+    _: Any, panel: Any, values: Any, row: Any, bounds: Any, numbers: Any, limits: Any, first: Any
+) -> Any:
+    """A bit for each row of a panel whose cost and then L1 distance from `values[row]` are within
+    `limits[:, row]`, or within its own, which start at `limits[:, first]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        mates, rows, at, ends, weights, worst, start = opened(
+            context, builder, signature, arguments
+        )
+        lanes, own = ir.VectorType(F64, 2 * LANES), row_of(builder, rows, at)
+        size, bits = (
+            builder.extract_value(mates.shape, 1),
+            cgutils.alloca_once_value(builder, I64(0)),
+        )
+
+        def wide(pointer: Any, index: Any) -> Any:
+            return splat(builder, item(builder, pointer, index), lanes.count)
+
+        factors = [wide(weights.data, I64(x)) for x in range(4)]
+        with cgutils.for_range_slice(builder, I64(0), size, I64(lanes.count)) as (lane, _):
+            sums = [cgutils.alloca_once_value(builder, lanes(None)) for _ in range(2)]
+            with cgutils.for_range(builder, builder.extract_value(mates.shape, 0)) as column:
+                theirs = load(builder, row_of(builder, mates, column.index), lane, lanes)
+                gap = _gap(builder, theirs, wide(own, column.index))
+                rule = [wide(row_of(builder, ends, I64(x)), column.index) for x in range(3)]
+                for total, term in zip(sums, (_cost, _length), strict=True):
+                    added = builder.fadd(builder.load(total), term(builder, gap, rule, factors))
+                    builder.store(added, total)
+            (cost, length), found = map(builder.load, sums), []
+            parts = [row_of(builder, worst, I64(x)) for x in range(2)]
+            for most, longest in (
+                [wide(x, at) for x in parts],
+                [load(builder, x, builder.add(start, lane), lanes) for x in parts],
+            ):
+                tied = builder.fcmp_ordered("==", cost, most)
+                tied = builder.and_(tied, builder.fcmp_ordered("<=", length, longest))
+                found.append(builder.or_(builder.fcmp_ordered("<", cost, most), tied))
+            some = builder.zext(builder.bitcast(builder.or_(*found), ir.IntType(lanes.count)), I64)
+            builder.store(builder.or_(builder.load(bits), builder.shl(some, lane)), bits)
+        return builder.load(bits)
+
+    return types.int64(panel, values, types.int64, bounds, numbers, limits, types.int64), emit
 
 
 @flat_kernel

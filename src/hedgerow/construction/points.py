@@ -117,13 +117,13 @@ def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> 
 
     column_order = np.lexsort((np.array(names.map(str), str), _column_hashes(scaled, categorical)))
 
-    def reorder(rows: np.ndarray) -> None:  # In place, to spare a copy.
+    def reorder(rows: np.ndarray) -> np.ndarray:  # In place, to spare a copy.
         for part in np.array_split(rows, 1 + rows.size // 2**16):
             part[:] = part.take(column_order, axis=1)
+        return row_hashes(offsets[: len(rows) + 1], rows.view(np.uint64).ravel())
 
-    list(map_blocks(reorder, [(part,) for part in _row_parts(scaled)]))
     offsets, words = np.arange(len(rows) + 1) * len(kept), scaled.view(np.uint64).ravel()
-    hashes = row_hashes(offsets, words)
+    hashes = np.concatenate(list(map_blocks(reorder, [(part,) for part in _row_parts(scaled)])))
     first = first_equal(offsets, words, hashes)
     distinct = np.flatnonzero(first == np.arange(len(rows)))
     distinct = distinct[np.argsort(hashes[distinct])]
@@ -133,13 +133,26 @@ def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> 
     of_row = np.full(len(features), -1)
     of_row[rows] = position[first]
     return Points(
-        values=scaled.take(distinct, 0, aligned((len(distinct), len(kept)), np.float64), "clip"),
+        values=_taken(scaled, distinct),
         columns=names[column_order],
         levels={name: levels[name] for name in names[categorical]},
         of_row=of_row,
         first_row=rows[distinct],
         counts=np.bincount(position[first]),
     )
+
+
+def _taken(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`values[rows]`, in the same memory unless most of that would be wasted."""
+    taken, width = values[: len(rows)], 8 * max(1, 2**14 // len(rows))
+    if 2 * len(rows) < len(values):
+        taken = aligned(taken.shape, np.float64)
+
+    def move(columns: slice) -> None:
+        taken[:, columns] = values[rows, columns]
+
+    list(map_blocks(move, [(slice(at, at + width),) for at in range(0, values.shape[1], width)]))
+    return taken
 
 
 def _column_hashes(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:

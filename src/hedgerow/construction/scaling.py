@@ -7,10 +7,11 @@ import pandas as pd
 
 from hedgerow.core.jit import flat_kernel
 from hedgerow.core.sorting import argsort_rows
+from hedgerow.core.vectors import aligned
 from hedgerow.parallel import map_blocks
 
 SCALINGS = ("rank", "minmax", "none")
-CELLS_PER_TASK = 2**19
+CELLS_PER_TASK = 2**17
 
 
 def raw_values(features: pd.DataFrame, levels: Mapping[Hashable, pd.Index]) -> np.ndarray:
@@ -28,14 +29,17 @@ def raw_values(features: pd.DataFrame, levels: Mapping[Hashable, pd.Index]) -> n
 
 def varying_columns(values: np.ndarray) -> np.ndarray:
     """Which columns tell some rows apart, if only by where they are missing."""
-    return ~(values.min(axis=0) == values.max(axis=0)) & ~np.isnan(np.fmax.reduce(values, axis=0))
+    least, greatest = values.min(axis=0), values.max(axis=0)
+    varying, gapped = least != greatest, np.flatnonzero(np.isnan(least))
+    varying[gapped] = ~np.isnan(values).all(axis=0)[gapped] if len(gapped) else True
+    return varying
 
 
 def scale(
     values: np.ndarray, columns: np.ndarray, categorical: np.ndarray, scaling: str
 ) -> np.ndarray:
     """The chosen columns, scaled, as a new row-major matrix. Category codes stay as they are."""
-    scaled = np.empty((len(values), len(columns)))
+    scaled = aligned((len(values), len(columns)), np.float64)
 
     def scale_some(part: slice) -> None:
         block = np.ascontiguousarray(values.T[columns[part]], np.float64)

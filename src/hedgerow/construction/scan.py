@@ -22,13 +22,12 @@ from hedgerow.construction.bitmaps import (
 from hedgerow.construction.blocks import Block
 from hedgerow.construction.matrices import cost_matrix, greatest_in
 from hedgerow.construction.measure import Rule
-from hedgerow.construction.pairs import box_bounds, pair_cost, pair_length
+from hedgerow.construction.pairs import box_bounds, pair_cost, pair_length, tile_within
 from hedgerow.construction.tiles import TILE, tile_costs, within_limits
 from hedgerow.core.jit import flat_kernel, inner_kernel
 from hedgerow.core.vectors import lowest_bit
 
 NARROW = 12  # With more columns, the boxes of single tiles hardly ever rule a pair out.
-SLIM = 4  # Up to here it pays to try each row against those boxes.
 BATCH = 24
 NEVER = 2**PLANES - 1
 
@@ -66,7 +65,8 @@ def scan_nearest(
     nearest = Nearest.empty(k, np.full((3, offset + other.tiles * TILE), -1.0))
     for start, own in zip((0, offset), limits, strict=False):
         nearest.limits[:, start : start + own.shape[1]] = own
-    source, stages, greatest = other.panels, [wanted], None
+    source, slim = (other.panels, None) if one.bins is None else (None, other.panels)
+    stages, greatest = [wanted], None
     if source is None and one.bins is None:
         source = cost_matrix(one.values, other.values if offset else None, rule)
         greatest = greatest_in(source[:, : len(other.ids)], not offset)
@@ -87,7 +87,7 @@ def scan_nearest(
     batch = np.zeros((BATCH + STRIP, 2), np.uint32), np.zeros(BATCH + STRIP)
     for stage in stages:
         worst = worst_limits(nearest.limits, TILE)
-        blocks = (*one[:3], *other[:3], one.bins, other.spans, bitmaps, source)
+        blocks = (*one[:3], *other[:3], one.bins, other.spans, bitmaps, source, slim)
         _scan(
             *blocks,
             *rule.arrays(),
@@ -124,6 +124,7 @@ def _scan(
     spans: np.ndarray,
     bitmaps: np.ndarray,
     source: np.ndarray | None,
+    slim: np.ndarray | None,
     bounds: np.ndarray,
     numbers: np.ndarray,
     wanted: np.ndarray,
@@ -165,7 +166,7 @@ def _scan(
             count, last = 0, (a + 1) * TILE if a + 1 < tiles else len(values)
             for row in range(a * TILE, last):
                 todo = open_words
-                if values.shape[1] <= SLIM:
+                if slim is not None:
                     todo = _in_reach(
                         values,
                         row,
@@ -189,6 +190,9 @@ def _scan(
                     if source is not None:
                         tile_costs(source, first + word, values, row, costs)
                         lanes = within_limits(costs, limits[0, row], limits, offset + base)
+                    if slim is not None:
+                        panel, slot = slim[first + word], offset + base
+                        lanes &= tile_within(panel, values, row, bounds, numbers, limits, slot)
                     lanes &= -2 << (row - base) if offset + base == a * TILE else -1
                     lanes &= ~(-1 << (len(mates) - base)) if base + TILE > len(mates) else -1
                     while lanes:

@@ -64,8 +64,9 @@ class Space:
         return list(map_blocks(block, [(start,) for start in range(0, len(values), size)]))
 
     def own_costs(self) -> np.ndarray:
-        """The cost between two copies of each point: not zero where cells are missing."""
-        return (np.isnan(self.values) | (self.rule.near <= 0)).sum(axis=1) * self.rule.weights[0]
+        """The cost between two copies of each point that has any: not 0 where cells are missing."""
+        copied = self.values[self.points.counts > 1]
+        return (np.isnan(copied) | (self.rule.near <= 0)).sum(axis=1) * self.rule.weights[0]
 
     def costs(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         """The matrix of costs from some points to others, by default to all."""

@@ -16,6 +16,7 @@ from numba.extending import intrinsic
 from hedgerow.core.vectors import F64, I16, I64, item, load, opened, row_of, splat, store
 
 TILE = 64
+AHEAD = 8
 
 
 @intrinsic
@@ -98,3 +99,17 @@ def within_limits(_: Any, costs: Any, limit: Any, limits: Any, first: Any) -> An
         )
 
     return types.int64(costs, types.float64, limits, types.int64), emit
+
+
+@intrinsic
+def count_below(_: Any, ordered: Any, first: Any, value: Any, end: Any) -> Any:
+    """How many of the AHEAD values from `ordered[first]` exceed `value` by less than `end`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, at, own, limit = opened(context, builder, signature, arguments)
+        found = load(builder, values.data, at, ir.VectorType(F64, AHEAD))
+        gaps = builder.fsub(found, splat(builder, own, AHEAD))
+        below = builder.fcmp_ordered("<", gaps, splat(builder, limit, AHEAD))
+        return builder.ctpop(builder.zext(builder.bitcast(below, ir.IntType(AHEAD)), I64))
+
+    return types.int64(ordered, types.int64, types.float64, types.float64), emit

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+MOST_COLUMNS = 1024  # To choose from. Among more, no box rules anything out.
+
 
 def spatial_order(values: np.ndarray, rows: np.ndarray, leaf: int, span: float = 1) -> np.ndarray:
     """The rows in the order of a k-d tree's leaves, so that each run of `leaf` has a small box.
@@ -15,7 +17,7 @@ def spatial_order(values: np.ndarray, rows: np.ndarray, leaf: int, span: float =
         if stop - start > leaf:
             # A power of two on the left, so that blocks of leaves are subtrees too.
             left, own = leaf << (((stop - start - 1) // leaf).bit_length() - 1), rows[start:stop]
-            some = values[own[:48]]
+            some = values[own[:48], :MOST_COLUMNS]
             with np.errstate(over="ignore"):
                 gaps = np.fmax(np.minimum(abs(some[1:] - some[:-1]), span), 0)
             keys = np.fmin(values[own, gaps.sum(axis=0).argmax()], np.inf)

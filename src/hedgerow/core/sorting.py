@@ -9,7 +9,6 @@ import numpy as np
 from hedgerow.core.jit import flat_kernel
 
 WORTHWHILE = 2**16  # Fewer values would not repay the compiling.
-BITS = 10
 
 
 def argsort_rows(values: np.ndarray) -> np.ndarray:
@@ -18,8 +17,9 @@ def argsort_rows(values: np.ndarray) -> np.ndarray:
         return np.argsort(values, axis=1)
     order, done = np.empty(values.shape, np.int64), np.zeros(len(values), bool)
     ends = np.fmin.reduce(values, axis=1) / 2, np.fmax.reduce(values, axis=1) / 2
-    room = np.empty((2, values.shape[1]), np.uint64), np.empty((3, 2**BITS), np.uint32)
-    _radix(np.ascontiguousarray(values), *ends, *room, order, done)
+    bits = 8 if values.shape[1] <= 2048 else 10  # Short rows would spend their time on the counts.
+    room = np.empty((2, values.shape[1]), np.uint64), np.empty((3, 2**bits), np.uint32)
+    _radix(np.ascontiguousarray(values), *ends, bits, *room, order, done)
     order[~done] = np.argsort(values[~done], axis=1)
     return order
 
@@ -29,31 +29,32 @@ def _radix(
     values: np.ndarray,
     lows: np.ndarray,
     highs: np.ndarray,
+    bits: int,
     keys: np.ndarray,
     counts: np.ndarray,
     order: np.ndarray,
     done: np.ndarray,
 ) -> None:
     """By each value's place in the row's range, and then by insertion, unless that is too slow."""
-    size, mask, top = values.shape[1], np.uint64(2**BITS - 1), 2.0 ** (3 * BITS) - 2
+    size, mask, top = values.shape[1], np.uint64(counts.shape[1] - 1), (1 << 3 * bits) - 2.0
     for row in range(len(values)):
         own, out, span = values[row], order[row], highs[row] - lows[row]
         scale = top / span if span > 1e-290 else 0.0
         for digit in range(3):
-            for at in range(2**BITS):
+            for at in range(counts.shape[1]):
                 counts[digit, at] = 0
         for at in range(size):
             place = (own[at] / 2 - lows[row]) * scale
             key = np.uint64(np.int64(place if place == place else top + 1))
             keys[0, at] = key << np.uint64(32) | np.uint64(at)
             for digit in range(3):
-                counts[digit, key >> np.uint64(digit * BITS) & mask] += 1
+                counts[digit, key >> np.uint64(digit * bits) & mask] += 1
         for digit in range(3):
             total, starts, source, target = 0, counts[digit], keys[digit & 1], keys[~digit & 1]
-            for at in range(2**BITS):
+            for at in range(counts.shape[1]):
                 starts[at], total = total, total + starts[at]
             for key in source:
-                bucket = key >> np.uint64(32 + digit * BITS) & mask
+                bucket = key >> np.uint64(32 + digit * bits) & mask
                 target[starts[bucket]] = key
                 starts[bucket] += 1
         moves, former = 0, np.uint64(2**32)
