@@ -119,7 +119,9 @@ def test_a_short_folder_gives_the_clusters_of_the_whole_table(run, small_pieces)
     expected = hr.cluster(frame, 5).labels.tolist()
     small_pieces()
     assert run("cluster data --clusters 5").frame["cluster"].tolist() == expected
-    assert hr.cluster("data", 5).to_frame()["cluster"].to_dict() == dict(enumerate(expected))
+    result = hr.cluster("data", 5)
+    assert result.to_frame()["cluster"].to_dict() == dict(enumerate(expected))
+    assert result.labels.tolist() == expected
     assert run("cluster data --clusters 5 --append -o out.parquet").code == 0
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), frame.assign(cluster=expected))
     assert "replaces nothing" in run("cluster data -o out.parquet").err

@@ -28,7 +28,7 @@ def test_apply_names_what_moved_and_what_is_missing(run):
     assert run("apply model.zip commas.csv --decimal ,").out == run("apply model.zip table.csv").out
     table.drop(columns="a").to_csv("short.csv", index=False)
     failed = run("apply model.zip short.csv")
-    assert failed.code and "'a'" in failed.err and not failed.out
+    assert failed.code == 2 and "'a'" in failed.err and not failed.out
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ import math
 from functools import partial
 
 import numpy as np
-from scipy.cluster.hierarchy import leaves_list, linkage
 
 from hedgerow.construction.blocks import Block
 from hedgerow.construction.scan import Nearest
@@ -47,6 +46,8 @@ def approximate_search(space: Space, k: int) -> tuple[Nearest, Search, float]:
 
 def _cells(space: Space, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The cell of each point, and for two cells how early either comes in the other's list."""
+    from scipy.cluster.hierarchy import leaves_list, linkage  # Slow to load, and seldom needed.
+
     points = space.points
     places = points.coordinates() if space.measure.is_set_pair else space.values
     places = (

@@ -1,9 +1,9 @@
 """From held-out answers: how often a share of the vote is right, and how to pool methods."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit, softmax
 
 from hedgerow.model.labels import Calibration
@@ -33,7 +33,7 @@ def calibrate(
         slopes = np.array([(errors * odds).sum(), errors.sum()])
         return fit + 2 * np.log1p(gaps**2 / 3).sum(), slopes + pull
 
-    slope, shift = minimize(loss, usual, jac=True, bounds=[(0, None), (None, None)]).x.round(6)
+    slope, shift = _least(loss, usual)
     return Calibration(float(slope), float(shift), float(doubt))
 
 
@@ -58,6 +58,13 @@ def pool_weights(logs: np.ndarray, codes: np.ndarray) -> np.ndarray:
         value = -np.log(shares[np.arange(len(codes)), codes].clip(1e-300)).sum() + gap @ gap
         return value, np.einsum("ij,vij->v", shares, logs) - own + 2 * gap
 
-    bounds = [(0, None)] * (len(logs) - 1) + [(None, None)]
     with serial_libraries():
-        return np.round(minimize(loss, start, jac=True, bounds=bounds, tol=1e-6).x, 6)
+        return _least(loss, start, 1e-6)
+
+
+def _least(loss: Any, start: np.ndarray, tolerance: float | None = None) -> np.ndarray:
+    """Where a loss that gives its gradient too is least. Only the last part may be negative."""
+    from scipy.optimize import minimize  # Slow to load, and most commands predict nothing.
+
+    bounds = [(0, None)] * (len(start) - 1) + [(None, None)]
+    return np.round(minimize(loss, start, jac=True, bounds=bounds, tol=tolerance).x, 6)

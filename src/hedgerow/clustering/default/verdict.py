@@ -1,7 +1,8 @@
 """What a tree amounts to: any structure, the count to take, and whether gaps divide that."""
 
+from itertools import combinations
+
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from hedgerow.clustering.default.gaps import LIKELY, MOST
 from hedgerow.clustering.default.relations import find_relations, has_common_axes
@@ -73,7 +74,7 @@ def is_separated(grown: Grown, labels: np.ndarray) -> bool:
         return False
     if count == len(labels) and _are_heaps(grown.rows.counts):
         # Heaps of copies are apart, unless one cell is all that tells two of them apart.
-        return bool(pdist(np.nan_to_num(grown.tamed), "hamming").min() * grown.tamed.shape[1] > 1.5)
+        return all((a != b).sum() > 1 for a, b in combinations(np.nan_to_num(grown.tamed), 2))
     # Two clusters that share no group need no second test.
     table = contingency(labels, groups, count).toarray()
     homes = table >= 0.1 * table.sum(axis=1, keepdims=True)
