@@ -45,6 +45,12 @@ def test_a_matrix_of_distances(run, options, names):
     assert bars == [[0, 0, 1]] * 3 + [[0, 0, np.inf], [1, 1, 2.5]]
 
 
+@pytest.mark.parametrize("top", ['"a" "b" "c"', "    3"])
+def test_distances_as_r_and_phylip_write_them(run, top):
+    Path("d.txt").write_text(f'{top}\n"a" 0 1 2\n"b" 1 0 1.5\n"c" 2 1.5 0\n')
+    assert "ends at 1.5, when b and c join" in run("barcode d.txt --as distances").err
+
+
 def test_distances_are_exact_and_a_fault_names_its_cell(run):
     Path("d.csv").write_text(f"0,{2**70 + 1}\n{2**70 + 1},0\n")
     assert str(2**70 + 1) in run("barcode d.csv --as distances").out

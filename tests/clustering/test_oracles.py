@@ -29,6 +29,16 @@ def test_kmeans_ends_where_lloyd_does_and_as_low_as_scikit_learn(seed):
     assert weights @ squares[np.arange(len(rows)), labels] <= 1.03 * peer.inertia_
 
 
+def test_kmeans_by_products_is_as_good_and_ignores_threads(monkeypatch):
+    rows, weights = oracles.blobs(0, 2000, 20, 40, spread=1)[0], np.ones(2000)
+    monkeypatch.setattr("hedgerow.core.kmeans.LOOP_WORK", 0)
+    labels = kmeans(rows, 40, weights, 0)
+    inertia = sum(rows[labels == x].var(axis=0).sum() * (labels == x).sum() for x in range(40))
+    assert inertia <= 1.03 * KMeans(40, n_init=2, random_state=0).fit(rows).inertia_
+    with hr.parallel_config(jobs=1):
+        assert (kmeans(rows, 40, weights, 0) == labels).all()
+
+
 @settings(max_examples=15)
 @given(oracles.seeds)
 def test_leiden_gives_connected_groups_as_good_as_louvains(seed):

@@ -77,6 +77,12 @@ def test_rows_are_sorted_as_numpy_sorts_them(seed, size, offset):
     assert (np.sort(order) == np.arange(1000)).all()
 
 
+@pytest.mark.parametrize("columns", [3, 8])
+def test_long_lists_of_neighbours_stay_in_order(columns, monkeypatch):
+    monkeypatch.setattr(blocks, "MAX_ROWS", 512)
+    assert_nearest(oracles.mixed_table(0, 900, columns), 90)
+
+
 def test_wide_tables_keep_the_tie_rule():
     repeated = pd.concat([oracles.mixed_table(0, 400, 5)] * 90, axis=1, ignore_index=True)
     assert_nearest(repeated, 7)

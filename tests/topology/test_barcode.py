@@ -53,10 +53,11 @@ def test_a_sphere_has_a_bar_in_dimension_2():
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
-def test_components_equal_a_plain_spanning_tree(monkeypatch, jobs):
+@pytest.mark.parametrize(("mean", "width"), [(4, 5), (0.2, 150), (700, 3)])
+def test_components_equal_a_plain_spanning_tree(monkeypatch, jobs, mean, width):
     monkeypatch.setattr(distances, "BLOCK_WORK", 100_000)
     random = np.random.default_rng(0)
-    P = with_counts(random.poisson(random.exponential(4, (700, 1)), (700, 5)))
+    P = with_counts(random.poisson(random.exponential(mean, (700, 1)), (700, width)))
     with parallel_config(jobs=jobs):
         deaths = [death for _, death in barcode(P, 0).intervals(0)]
     assert deaths == [*sorted(minimum_spanning_tree(P.class_distances()).data), inf]

@@ -19,6 +19,7 @@ from hedgerow.parallel import map_blocks
 
 TASK_WORK = 2**28
 LANES = 64
+LEAP = 16  # In a long list, so many anchors make way after one comparison.
 
 
 class Finder:
@@ -147,6 +148,10 @@ def _nearest(
                 square, anchor, at = gaps[lane], ids[0, tile * LANES + lane], last + 1
                 if anchor < 0 or (ids[1, tile * LANES + lane] == own[row]) != same:
                     continue
+                while at > LEAP and square < squares[row, at - LEAP]:
+                    top, at = at - (at > last), at - LEAP
+                    for to in range(top, at, -1):
+                        squares[row, to], found[row, to] = squares[row, to - 1], found[row, to - 1]
                 while at and (square < squares[row, at - 1]) | (
                     (square == squares[row, at - 1]) & (anchor < found[row, at - 1])
                 ):

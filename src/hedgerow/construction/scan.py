@@ -29,6 +29,7 @@ from hedgerow.core.vectors import lowest_bit
 
 NARROW = 12  # With more columns, the boxes of single tiles hardly ever rule a pair out.
 BATCH = 24
+LEAP = 16  # In a long list, so many neighbours make way after one comparison.
 NEVER = 2**PLANES - 1
 
 
@@ -275,6 +276,10 @@ def _offer(
     own, k = lists[row], lists.shape[1]
     at = filled[row] - (filled[row] == k)
     filled[row] = at + 1
+    while at > LEAP and _before(cost, length, point, own[at - LEAP, 0], own[at - LEAP, 1], -1.0):
+        for _ in range(LEAP):
+            own[at, 0], own[at, 1], own[at, 2] = own[at - 1, 0], own[at - 1, 1], own[at - 1, 2]
+            at -= 1
     while at and _before(cost, length, point, own[at - 1, 0], own[at - 1, 1], own[at - 1, 2]):
         for part in range(3):
             own[at, part] = own[at - 1, part]

@@ -13,6 +13,7 @@ from hedgerow.core.jit import flat_kernel, inner_kernel
 from hedgerow.parallel import map_blocks, serial_libraries
 
 ROWS_PER_TASK = 8192
+LOOP_WORK = 10**8  # Cells times centres. Past this, BLAS is far quicker than our loops.
 RESTART_ROWS = 5000  # Restarts compete on a sample of this size; the winner then sees every row.
 
 
@@ -25,13 +26,14 @@ def kmeans(
     sample = np.sort(random.choice(len(rows), size, replace=False))
     some, their_weights = rows[sample], weights[sample].astype(np.float64)
 
-    across = np.ascontiguousarray(some.T)
     draws = random.random((restarts, count, 2 + int(np.log(count))))
-    tasks = [(across, their_weights, one) for one in draws]
+    if (work := some.size * count) <= LOOP_WORK:
+        restart, some = _restart, np.ascontiguousarray(some.T)
+    else:  # Among so many centres luck evens out, and one start is much like another.
+        restart, draws = _restart_by_products, draws[:2]
+    tasks = [(some, their_weights, one) for one in draws]
     # On a small problem, starting threads would take longer than the work.
-    results = (
-        map_blocks(_restart, tasks) if across.size * count > 10**5 else starmap(_restart, tasks)
-    )
+    results = map_blocks(restart, tasks) if work > 10**5 else starmap(restart, tasks)
     labels, centres, _ = min(results, key=lambda result: result[2])
     complete = size == len(rows) and len(np.unique(labels)) == count
     return labels if complete else lloyd(rows, centres, weights, rounds=20)[0]
@@ -46,6 +48,17 @@ def _restart(
     room = np.full(rows, np.inf), np.empty(rows), np.empty(rows), np.empty((count, columns + 1))
     inertia = _run(across, weights, draws, centres, labels, *room)
     return labels, centres[:count], inertia
+
+
+def _restart_by_products(
+    rows: np.ndarray, weights: np.ndarray, draws: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    from sklearn.cluster import kmeans_plusplus
+
+    seed = int(draws[0, 0] * 2**32)
+    with serial_libraries():
+        centres, _ = kmeans_plusplus(rows, len(draws), sample_weight=weights, random_state=seed)
+    return lloyd(rows, centres, weights)
 
 
 @flat_kernel

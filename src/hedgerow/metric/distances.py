@@ -4,7 +4,7 @@ The distance is total(a) + total(b) - 2 sum(min(a, b)), so only shared columns c
 is at least |total(a) - total(b)|, so a search walks outward in order of total and stops early.
 
 Counts too large for int64 run the same search kernels uncompiled, on Python integers. That is
-why those kernels call no others and get their scratch arrays from the caller.
+why those kernels can do without sketches, and get their scratch arrays from the caller.
 """
 
 from collections.abc import Iterator
@@ -16,9 +16,11 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from hedgerow.core.jit import flat_kernel, kernel
 from hedgerow.metric.rows import Rows
+from hedgerow.metric.sketches import least_distance, sketches_of
 from hedgerow.parallel import map_blocks
 
 BLOCK_WORK = 100_000_000
+RUN = 32  # Rows that the walk takes on one side before it looks at the other.
 
 
 def distance_matrix(left: Rows, right: Rows, width: int) -> np.ndarray:
@@ -66,11 +68,12 @@ def nearest_shells(
     middles = np.searchsorted(totals, own)
     beyond = totals.max(initial=0) + own.max(initial=0) + 1
     search, kind = _for_counts(_shells, totals), totals.dtype
-    k = min(k, len(totals))
+    k, sketches = min(k, len(totals)), (sketches_of(queries), sketches_of(candidates))
 
     def block(start: int, stop: int) -> tuple[int, int, np.ndarray]:
         scratch = np.zeros(width, kind), np.empty(k, kind), np.empty(len(totals), kind)
-        flat = search(queries, own, middles, start, stop, candidates, totals, beyond, *scratch)
+        inputs = queries, own, middles, start, stop, candidates, totals, *sketches
+        flat = search(*inputs, beyond, *scratch)
         found = flat.reshape(-1, 3)
         found[:, 2] = order[found[:, 2]]
         return start, stop, found[np.lexsort(found.T[::-1])]
@@ -87,6 +90,8 @@ def _shells(
     stop: int,
     rows: Rows,
     totals: np.ndarray,
+    own_sketches: np.ndarray | None,
+    sketches: np.ndarray | None,
     beyond: int,
     dense: np.ndarray,
     radii: np.ndarray,
@@ -108,6 +113,10 @@ def _shells(
                 other = low = low - 1
             else:
                 other, high = high, high + 1
+            if sketches is not None:
+                distances[other] = least_distance(own_sketches, query, sketches, other)
+                if distances[other] > radii[-1]:
+                    continue
             distance = own[query] + totals[other]
             for at in range(offsets[other], offsets[other + 1]):
                 distance -= 2 * min(dense[columns[at]], values[at])
@@ -134,7 +143,7 @@ def spanning_tree(rows: Rows, width: int) -> list[tuple[int, int, int]]:
     order = np.argsort(totals, kind="stable")
     rows, totals, count = rows.take(order), totals[order], len(order)
     beyond = 2 * totals.max(initial=0) + 1
-    search = _for_counts(_nearest_outside, totals)
+    search, sketches = _for_counts(_nearest_outside, totals), sketches_of(rows)
     component, nearest = np.arange(count), np.full(count, -1)
     # The distance to `nearest`; where that is unknown, a lower bound on it.
     reach = np.zeros(count, totals.dtype)
@@ -143,7 +152,7 @@ def spanning_tree(rows: Rows, width: int) -> list[tuple[int, int, int]]:
         nearest[component[nearest] == component] = -1
         best = np.full(count, beyond, totals.dtype)
         np.minimum.at(best, component[nearest >= 0], reach[nearest >= 0])
-        state = rows, totals, component, nearest, reach, best
+        state = rows, totals, sketches, component, nearest, reach, best
         tasks = [(*state, *block, np.zeros(width, best.dtype)) for block in _blocks(count, rows)]
         list(map_blocks(search, tasks, step="Joining classes"))
         known = np.flatnonzero(nearest >= 0)
@@ -163,6 +172,7 @@ def spanning_tree(rows: Rows, width: int) -> list[tuple[int, int, int]]:
 def _nearest_outside(
     rows: Rows,
     totals: np.ndarray,
+    sketches: np.ndarray | None,
     component: np.ndarray,
     nearest: np.ndarray,
     reach: np.ndarray,
@@ -189,15 +199,20 @@ def _nearest_outside(
             if min(below, above) >= bound:
                 break
             if below < above:
-                other, low = low, low - 1
+                first, end = low + 1 - RUN if low >= RUN else 0, low + 1
+                low = first - 1
             else:
-                other, high = high, high + 1
-            if component[other] != own:
-                distance = totals[row] + totals[other]
-                for at in range(offsets[other], offsets[other + 1]):
-                    distance -= 2 * min(dense[columns[at]], values[at])
-                if distance < bound:
-                    bound, nearest[row] = distance, other
+                first, end = high, high + RUN if high + RUN < len(totals) else len(totals)
+                high = end
+            for other in range(first, end):
+                if sketches is not None and least_distance(sketches, row, sketches, other) >= bound:
+                    continue
+                if component[other] != own:
+                    distance = totals[row] + totals[other]
+                    for at in range(offsets[other], offsets[other + 1]):
+                        distance -= 2 * min(dense[columns[at]], values[at])
+                    if distance < bound:
+                        bound, nearest[row] = distance, other
         reach[row], best[own] = bound, min(bound, best[own])
         for at in range(offsets[row], offsets[row + 1]):
             dense[columns[at]] = 0

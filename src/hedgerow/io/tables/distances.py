@@ -1,6 +1,7 @@
 """A file that holds a square matrix of distances, with or without the points' names."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,16 @@ from hedgerow.columns.grid import Grid
 from hedgerow.columns.numbers import is_number
 from hedgerow.core.ids import whole
 from hedgerow.errors import InputError
-from hedgerow.io.files import PathLike
-from hedgerow.io.tables.formats import read_grid
+from hedgerow.io.files import PathLike, read_source
+from hedgerow.io.tables.formats import format_of, grid_of
+from hedgerow.io.tables.layout import used_width
 from hedgerow.io.tables.options import Options
+from hedgerow.io.tables.records import Records
 
 
 def read_distances(path: PathLike, options: Options) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The matrix, indexed by its points, and notes on how it was read. Integers stay exact."""
-    grid = read_grid(path, replace(options, header=bool(options.header)))
+    grid = _cells(path, options)
     if grid.matrix is not None:
         values = grid.matrix.to_frame().to_numpy(copy=True)
         values[(values == 0) & (np.eye(*values.shape) == 0)] = np.inf
@@ -69,6 +72,19 @@ def read_distances(path: PathLike, options: Options) -> tuple[pd.DataFrame, tupl
     if values.dtype.kind == "f":  # One triangle will do, and the diagonal goes without saying.
         values = np.where(np.isnan(values), np.where(np.eye(count), 0, values.T), values)
     return pd.DataFrame(values, names, dtype=values.dtype), grid.notes
+
+
+def _cells(path: PathLike, options: Options) -> Grid:
+    """Every row as data, unless the first is too short to be: R's header, or PHYLIP's count."""
+    source, header = read_source(path, options.encoding), bool(options.header)
+    if options.header is None and format_of(source) is None:
+        rows = [row for _, row in islice(Records(source, options.separator), 2)]
+        if len(rows) == 2 and rows[0] == [str(len(rows[1]) - 1)]:
+            text = source.utf8.lstrip().partition(b"\n")[2]
+            source = replace(source, data=b"\n" + text, encoding="utf-8")
+        elif len(rows) == 2:
+            header = used_width(rows[1]) == len(rows[0]) + 1 > 2
+    return grid_of(source, replace(options, header=header))
 
 
 def _is_blank(cell: Any) -> bool:
