@@ -38,6 +38,8 @@ from hedgerow.topology import Barcode, barcode
 
 COMPANIONS = 5
 HEAT_MAP_CLASSES = 64
+# For a table. Only copies of rows make more classes, whose loops take minutes and say little.
+LANDMARKS = 500
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "ripser")
 
 
@@ -180,7 +182,10 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
         clustering = cluster(data, n_clusters, method, seed)
     space, known = data.profiles(counting), data.labels
     found_roles = roles(space, parameters["n_roles"])
-    bars = within_limits("barcode", barcode, space, parameters["max_dimension"])
+    dimension = parameters["max_dimension"]
+    is_plain = data.kind == "table" and data.properties is None and dimension == 1
+    landmarks = LANDMARKS if is_plain else None
+    bars = within_limits("barcode", barcode, space, dimension, landmarks=landmarks)
     outcome = Outcome.of(data, clustering.labels if clustering else None)
     if outcome is None:
         left_out["prediction"] = "All labels are the same." if known else "No labels were given."

@@ -59,7 +59,8 @@ def ripser_bars(
     if points < 2:
         return [[] for _ in range(dimension)]
     # Ties are broken, which changes no bar of any length, so that a rank names one pair.
-    one, other = np.triu_indices(points, 1)
+    # They go in ripser's own order, which halves its work where they are many.
+    other, one = (x[::-1] for x in np.tril_indices(points, -1))
     order = np.argsort(matrix[one, other], kind="stable")
     one, other = one[order], other[order]
     values, ranks = matrix[one, other], np.zeros(matrix.shape, np.float32)
