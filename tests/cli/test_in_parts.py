@@ -220,3 +220,25 @@ def test_a_folder_keeps_its_ids_its_lists_and_one_type_for_a_column(run, ids):
     assert run("cluster data --ignore long --append -o out.parquet").code == 0
     found = pd.read_parquet("out.parquet")
     assert (found["index"].tolist(), set(found["n"])) == (list(ids), {1, 1.5})
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_the_summary_names_the_oddest_row_by_its_place_in_the_folder(run, copies):
+    frame = shop(600)[0].drop(columns="town")
+    frame = pd.concat([frame[:50]] * (copies - 1) + [frame], ignore_index=True)
+    frame.loc[417, "a"] = 5000
+    as_folder(frame, "data")
+    assert "from their neighbours: 417 (" in run("cluster data").err
+
+
+def test_appending_keeps_the_types_and_digits_of_a_folder(run):
+    frame = shop(600)[0].astype({"a": np.float32}).rename(index="c{}".format).rename_axis("who")
+    frame["big"] = pd.array([2**60 + x if x % 9 else None for x in range(600)], "Int64")
+    frame["day"] = pd.Timestamp("2024-01-31")
+    Path("data").mkdir()
+    frame.to_parquet("data/0.parquet")
+    assert run("cluster data --ignore big --append -o out.parquet").code == 0
+    found = pd.read_parquet("out.parquet").drop(columns="cluster")
+    pd.testing.assert_frame_equal(found, pd.read_parquet("data"))
+    found = run("cluster data --ignore big --append").frame
+    assert (found["a"].tolist(), found["day"][0]) == (shop(600)[0]["a"].tolist(), "2024-01-31")

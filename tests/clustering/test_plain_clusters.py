@@ -152,6 +152,23 @@ def test_a_far_row_is_the_oddest(dimensions, random):
     assert oddest["outlier"].iloc[0] > 2 * oddest["outlier"].iloc[1]
 
 
+def test_a_wild_cell_is_odd_though_its_neighbours_lack_that_column(random):
+    X, _ = around(scattered(3, 3, random), 1000, random)
+    X[random.random(len(X)) < 0.1, 1] = np.nan
+    new = X[::100].copy()
+    new[:, 1] = 1e4
+    placed = hr.cluster(X).model.apply(new)
+    assert placed["outlier"].min() > 100 and set(placed["odd_in"]) == {"1"}
+
+
+def test_no_row_is_odd_for_a_coin_flip_or_for_being_the_commonest(random):
+    X, _ = around(scattered(3, 3, random), 300, random)
+    found = hr.cluster(pd.DataFrame(X).assign(side=random.choice(["l", "r"], len(X))))
+    assert not any("side" in words for words in found.odd_in)
+    heaped = hr.cluster(np.vstack([X, np.full((5000, 3), 200)]))
+    assert heaped.outlier[-1] < 1
+
+
 def test_one_cell_does_not_place_a_new_row(random):
     X, truth = around(np.array([[0] * 12, [5] * 12]), 200, random)
     flag = (truth == 1) & (random.random(400) < 0.05)
@@ -182,6 +199,22 @@ def test_a_short_table_shows_a_wide_gap(rows, random):
 def test_heaps_of_copies_that_share_no_value_are_separated():
     found = hr.cluster(pd.DataFrame([list("xup"), list("yvq"), list("zwr")] * 20))
     assert (found.n_clusters, found.trust.separated, set(found.odd_in)) == (3, True, {""})
+
+
+@pytest.mark.parametrize("dimensions", DIMENSIONS)
+@pytest.mark.parametrize(("copies", "blobs"), [(60, 1), (500, 2), (5000, 1)])
+def test_a_far_heap_of_identical_rows_is_a_cluster(copies, blobs, dimensions, random):
+    X, truth = around(
+        np.outer(range(blobs + 1), [20] * dimensions), [copies] + [400] * blobs, random
+    )
+    X[truth == 0] = 0
+    found = assert_found(X, truth)
+    assert found.trust.separated and found.predict(X[:1] + 0.1) == found.labels[0]
+
+
+def test_copies_within_a_cloud_are_no_cluster(random):
+    X = random.standard_normal((500, 3))
+    assert not hr.cluster(np.vstack([X, X[:5].repeat(100, axis=0)])).trust.separated
 
 
 def drawn_edges(nodes, count, random):

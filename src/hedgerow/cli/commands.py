@@ -112,9 +112,7 @@ def _cluster(options: Namespace, data: Dataset) -> Output:
 
 def _clusters_found(options: Namespace, data: Dataset, result: Any) -> Output:
     taken = data.suited if result.method == "auto" else data
-    frame = result.to_frame().assign(
-        **{f"level_{count}": level.to_numpy() for count, level in result.levels.items()}
-    )
+    frame = result.to_frame(levels=True)
     frame = frame if result.odd_in is None else frame.assign(odd_in=result.odd_in)
 
     def draw(ax: Any) -> None:

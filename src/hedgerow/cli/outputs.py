@@ -74,6 +74,9 @@ def _check_formats(options: Namespace) -> None:
     if options.command == "build":
         writer_for(options.output or "-")
     elif options.command != "report" and suffix_of(options.output or "") in other_kinds:
-        raise InputError(f"{options.command} writes CSV; end the name after -o in .csv or .tsv")
+        here = " for this input" * (options.command in ("cluster", "apply"))
+        raise InputError(
+            f"{options.command} writes CSV{here}; end the name after -o in .csv or .tsv"
+        )
     if (plot := getattr(options, "plot", None)) and plot_kind(plot) not in PLOT_KINDS:
         raise InputError(f"the name after --plot must end in .png, .svg or .pdf, not {plot}")

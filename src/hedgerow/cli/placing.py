@@ -112,9 +112,8 @@ def _write_parquet(results: pd.DataFrame, beside: pa.Table | None, path: Path) -
         results.astype(texts), preserve_index=False
     ).replace_schema_metadata()
     if beside is not None:
-        table = pa.table(
-            [*beside.columns, *table.columns], names_beside(beside.column_names, results)
-        )
+        names = names_beside(beside.column_names, results)
+        table = pa.table([*beside.columns, *table.columns], names, metadata=beside.schema.metadata)
     # A worker that is killed leaves no half of a part, and its successor takes over the draft.
     write_table(table, draft := path.with_name(f".{path.name}"))
     os.replace(draft, path)

@@ -16,6 +16,7 @@ from hedgerow.clustering.trust import Trust
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import DaskParts, Parts, Piece
 from hedgerow.construction.sample import SAMPLE_ROWS
+from hedgerow.core.ids import id_index
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
 from hedgerow.model.clusters import ClusterModel
@@ -77,9 +78,7 @@ class PartitionedClustering:
 
         For a Dask DataFrame this is one too, and nothing is placed until it is computed.
         """
-        columns = self.sample.to_frame().iloc[:0]
-        if levels:
-            columns = columns.join(self.sample.levels.iloc[:0].add_prefix("level_"))
+        columns = self.sample.to_frame(levels).iloc[:0]
         if isinstance(self.parts, DaskParts):
             columns.index = self.parts.frame._meta.index
             place = partial(_of_partition, self.model, columns)
@@ -124,9 +123,7 @@ def cluster_parts(parts: Parts | DaskParts, fit: Fit) -> PartitionedClustering:
     copies = np.ceil(counts * min(1, MOST_ROWS / counts.sum())).astype(int)
 
     def fitted(frame: pd.DataFrame) -> tuple[Dataset, Clustering]:
-        if not (any(frame.index.names) and frame.index.is_unique):
-            frame = frame.reset_index(drop=True)
-        grid = Grid.of(frame)
+        grid = Grid.of(_with_distinct_ids(frame))
         place = replace(grid.place, name=parts.name, row=lambda _: "a row of the sample")
         return fit(replace(grid, place=place), first.name if is_counter else None)
 
@@ -148,6 +145,16 @@ def cluster_parts(parts: Parts | DaskParts, fit: Fit) -> PartitionedClustering:
             result, notes=(*(x for x in result.notes if "were found on" not in x), note)
         )
     return PartitionedClustering(parts, rows, data, result)
+
+
+def _with_distinct_ids(frame: pd.DataFrame) -> pd.DataFrame:
+    """A row keeps its id in the table. Its copies were counted, but their ids are not known."""
+    if frame.index.is_unique:
+        return frame
+    ids = frame.index.to_flat_index()
+    copies = pd.Series(ids).groupby(pd.factorize(ids)[0]).cumcount().tolist()
+    pairs = zip(ids.tolist(), copies, strict=True)
+    return frame.set_axis(id_index(f"copy {n} of {x}" if n else x for x, n in pairs))
 
 
 def _draw(parts: Parts | DaskParts, size: int, ranking: Any, step: str) -> Drawn:

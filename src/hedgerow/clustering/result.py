@@ -75,9 +75,11 @@ class Clustering:
         """Write the model, for `load_model` and `hedgerow apply`."""
         self._model().save(path)
 
-    def to_frame(self) -> pd.DataFrame:
-        """`cluster`, `confidence`, `outlier` and, if nodes have names, `name`; indexed by node."""
+    def to_frame(self, levels: bool = False) -> pd.DataFrame:
+        """By node: `cluster`, `confidence`, `outlier`, perhaps each level, and any `name`."""
         columns = {"cluster": self.labels, "confidence": self.confidence, "outlier": self.outlier}
+        if levels:
+            columns |= {f"level_{x.max() + 1}": x for x in self._levels.T}
         return with_names(pd.DataFrame(columns, self._index), self.nodes, self._names)
 
     def outliers(self, count: int = 10) -> pd.DataFrame:

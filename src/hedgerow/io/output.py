@@ -18,7 +18,10 @@ from typing import IO, Any
 from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike
 
-_CAUSES = {FileNotFoundError: "its folder does not exist", IsADirectoryError: "it is a folder"}
+_CAUSES = {
+    FileNotFoundError: "its folder does not exist",
+    IsADirectoryError: "it is a folder, or ends like one",
+}
 _drafts: ContextVar[dict[Path, Path] | None] = ContextVar("hedgerow_drafts", default=None)
 
 

@@ -53,6 +53,8 @@ class Divide:
         sizes, order = np.bincount(self.groups), np.argsort(self.groups, kind="stable")
         steps = np.minimum(len(order) // POSTS, sizes // LEAST_POSTS).clip(1)
         kept = order[np.arange(len(order)) % steps[self.groups[order]] == 0]
+        # A heap of identical rows is a single anchor, which must still be able to win a vote.
+        kept = np.repeat(kept, -(-(VOTERS // 2) // sizes[self.groups[kept]]))
         return Finder(self.places[kept]), self.groups[kept]
 
 
@@ -90,7 +92,7 @@ class Anchors:
             view = View.fit(coordinates, np.ones(len(encoder.mean)), axes)
         anchors = cls(_canonical(raw), counts, encoder, view.leading(AXES), divide, 1.0)
         own = np.arange(0, len(raw), 1 + len(raw) * max(raw.shape[1], 1000) // 10**6)
-        distances = anchors.find(raw[own]).outlier * counts[own].clip(1, VOTERS)
+        distances = anchors.find(raw[own]).outlier * counts[own]
         fitted = replace(anchors, usual=max(float(np.median(distances)), LEAST_USUAL))
         vars(fitted)["_prepared"] = anchors._prepared
         return fitted
@@ -116,8 +118,8 @@ class Anchors:
             near[odd], overruled[odd] = others[better], True
             squares[odd], blame[odd] = self._compared(cells[odd], near[odd])
         # Copies of a row are its nearest neighbours of all.
-        copies = np.where(own < 0, 1, self.counts[own].clip(1, VOTERS))
-        blame[copies == VOTERS] = -1
+        copies = np.where(own < 0, 1, self.counts[own])
+        blame[copies >= VOTERS] = -1
         outlier = np.sqrt(squares) / copies / self.usual
         return Found(near, own, outlier, blame, overruled & (copies == 1))
 
@@ -160,7 +162,10 @@ class Anchors:
         tamed, hashes = self.encoder.tamed(self.raw), _hashes(self.raw)
         order = np.argsort(hashes, kind="stable")
         finder = Finder(self._places(tamed), self.divide.groups if self.divide else None)
-        return finder, self._spans(tamed), hashes[order], order
+        # In a column that had no say in finding them, neighbours differ by chance alone.
+        spans = self._spans(tamed)
+        spans[:, self.encoder.column_of[self.view.weights == 0]] = np.nan
+        return finder, spans, hashes[order], order
 
 
 def majority(votes: np.ndarray) -> np.ndarray:
@@ -210,7 +215,10 @@ def _compare(
                 known[c] += np.float32(there)
         for c in range(width):
             gap = np.float64(totals[c]) / (known[c] if known[c] else 1)
-            gap = unseen if categorical[c] and rows[row, c] < 0 else gap
+            if categorical[c]:
+                gap = unseen if rows[row, c] < 0 else gap
+            elif not known[c] and abs(rows[row, c]) > 1:  # No neighbour tells, but the column does.
+                gap = abs(rows[row, c]) - 1.0
             parts[c] = gap * gap
             squares[row] += parts[c]
         least = 0.0

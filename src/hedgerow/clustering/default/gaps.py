@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from hedgerow.clustering.default.heaps import far_heaps
 from hedgerow.clustering.default.joining import agglomerate
 from hedgerow.clustering.default.mixture import redrawn
 from hedgerow.clustering.default.peaks import LINKS, SCALES, peak_tree
@@ -19,7 +20,7 @@ from hedgerow.construction.modes import rounding_step
 from hedgerow.construction.nearest import nearest, neighbours_among
 from hedgerow.construction.views import View
 from hedgerow.core.kmeans import group_means, squared_distances
-from hedgerow.core.tree import ClusterTree
+from hedgerow.core.tree import ClusterTree, renumbered
 
 LEAST_ROWS = 2 * LINKS
 AXES = 20
@@ -126,6 +127,7 @@ def _gaps_among(
 ) -> Gaps:
     near, squares = neighbours_among(places, min(SCALES[-1], len(places) // 2))
     peaks = peak_tree(places, near, squares, 0 if 1 < columns <= NARROW else DOUBT)
+    heaps = far_heaps(near, squares, counts) if share >= MOST else []
     near = near[:, :LINKS]
     strengths = np.append(np.maximum.accumulate(peaks.heights[::-1])[::-1], 0)
     narrow = bool(columns <= NARROW and share == 1)
@@ -142,7 +144,12 @@ def _gaps_among(
         )
     homes = contingency(groups, peaks.cut(count), groups.max() + 1).argmax(axis=1).ravel()
     between = between[np.ix_(homes, homes)].clip(FAINT)
-    return Gaps(view, seen, places, groups, between, finer, share, narrow)
+    for heap in heaps:
+        if np.isin(groups, groups[heap]).sum() > len(heap):  # Or else density has found it.
+            groups[heap] = len(between)
+            between = np.pad(between, (0, 1), constant_values=SURE)
+    between = between[np.ix_(used := np.unique(groups), used)]
+    return Gaps(view, seen, places, renumbered(groups), between, finer, share, narrow)
 
 
 def _count(strengths: np.ndarray) -> int:

@@ -185,7 +185,11 @@ def _texts(column: pd.Series) -> Any:
         return _strings(pa.array(column).cast(_TEXT))
     if column.dtype.kind == "f" or pd.api.types.infer_dtype(column) == "string":
         codes, values = pd.factorize(column)
+        if column.dtype == np.float32:  # With its own digits, and not those of the nearest double.
+            values = values.to_numpy().astype(str).astype(float)
         return _strings([*map(cell_text, values.tolist()), ""]).take(codes % (len(values) + 1))
+    if isinstance(column.dtype, np.dtypes.DateTime64DType) and column.dt.normalize().equals(column):
+        return _strings(pa.array(column).cast(pa.date32()).cast(_TEXT))
     # Objects first: a categorical or nullable column with gaps would give 1.0 for 1.
     pairs = zip(column.astype(object).tolist(), column.isna().tolist(), strict=True)
     return _strings(["" if missing else cell_text(value) for value, missing in pairs])

@@ -1,5 +1,6 @@
 """Parquet files and folders, and Arrow's own files, also called Feather."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -175,13 +176,22 @@ class _RowGroups:
                 )
         if table.num_columns == frame.shape[1] and not is_numbered(frame.index, self.start + done):
             table = table.add_column(0, str(frame.index.name or "index"), pa.array(frame.index))
-        table = table.rename_columns(
-            ["index" if _UNNAMED.fullmatch(x) else x for x in table.column_names]
-        )
+        if _UNNAMED.fullmatch(str(frame.index.name)):
+            frame.index.name = None
         place = Place(self.name, lambda row: f"row {self.first + done + row + 1}")
-        return Piece(
-            self.start + done, Grid(frame, place, named=frame.columns.dtype.kind != "i"), table
-        )
+        grid = Grid(frame, place, named=frame.columns.dtype.kind != "i")
+        return Piece(self.start + done, grid, _to_write(table))
+
+
+def _to_write(table: pa.Table) -> pa.Table:
+    """With an unnamed index as a column, and with what pandas needs to restore the other types."""
+    names = ["index" if _UNNAMED.fullmatch(x) else x for x in table.column_names]
+    if (about := table.schema.pandas_metadata) is None:
+        return table.rename_columns(names)
+    about["index_columns"] = [x for x in about["index_columns"] if x in names]
+    about["columns"] = [x for x in about["columns"] if x.get("field_name") in names]
+    about["column_indexes"] = []
+    return table.rename_columns(names).replace_schema_metadata({"pandas": json.dumps(about)})
 
 
 def read_feather(source: Source) -> pd.DataFrame:
