@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -85,6 +86,12 @@ def categories():
     )
 
 
+def survey():
+    answers = np.random.default_rng(0).integers(5, size=(100_000, 5))
+    jobs = (partial(hr.analyze, table) for table in (blobs(100_000, 5)[0], answers))
+    compare("Analysing 100,000 x 5 numbers, and answers from 1 to 5", 1, *jobs, repeats=1)
+
+
 def wide():
     table = blobs(1000, 20_000)[0]
     peer = NearestNeighbors(n_neighbors=10, algorithm="brute")
@@ -108,4 +115,4 @@ def first_run():
 
 
 if __name__ == "__main__":
-    run(counts, labels, building, hub, components, categories, wide, first_run)
+    run(counts, labels, building, hub, components, categories, survey, wide, first_run)

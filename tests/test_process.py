@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import oracles
@@ -170,7 +171,10 @@ def test_ctrl_c_stops_a_barcode_and_its_helper(tmp_path):
         ):
             assert child.poll() is None
         child.send_signal(signal.SIGINT)
-    assert child.returncode == 130 and not helpers[0].is_running()
+    assert child.returncode == 130
+    with suppress(psutil.NoSuchProcess):  # A helper that was still starting ends by itself.
+        while helpers[0].status() != psutil.STATUS_ZOMBIE:
+            assert sum(helpers[0].cpu_times()[:2]) < 3  # The barcode would take many times that.
 
 
 def test_a_closed_pipe_is_no_error():

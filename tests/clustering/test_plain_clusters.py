@@ -212,6 +212,17 @@ def test_a_far_heap_of_identical_rows_is_a_cluster(copies, blobs, dimensions, ra
     assert found.trust.separated and found.predict(X[:1] + 0.1) == found.labels[0]
 
 
+def test_dormant_customers_are_a_cluster(random):
+    active = np.c_[
+        random.poisson(20, 900), random.lognormal(5, 0.3, 900), random.normal(50, 5, 900)
+    ]
+    assert_found(np.vstack([np.zeros((700, 3)), active]), np.repeat([0, 1], [700, 900]))
+    X, truth = around(np.outer([0, 20, 40], [1, 1, 1]), 400, random)
+    X[truth == 0] = 0
+    people = {"age": random.integers(18, 80, 1200), "town": random.choice(list("abcdef"), 1200)}
+    assert_found(pd.DataFrame(X).assign(**people), truth)
+
+
 def test_copies_within_a_cloud_are_no_cluster(random):
     X = random.standard_normal((500, 3))
     assert not hr.cluster(np.vstack([X, X[:5].repeat(100, axis=0)])).trust.separated

@@ -125,6 +125,12 @@ class Encoder:
             are_axes=True,
         )
 
+    def sparing(self, raw: np.ndarray) -> "Encoder":
+        """With a mode for each cell of these rows that would be wild."""
+        rows, columns = np.nonzero(np.isnan(self.tamed(raw)) & ~np.isnan(raw))
+        halves = raw[rows, columns] / 2
+        return replace(self, modes=np.vstack([self.modes, np.c_[columns, halves, halves]]))
+
     @property
     def column_of(self) -> np.ndarray:
         """The column behind each bounded coordinate."""

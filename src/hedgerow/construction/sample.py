@@ -10,6 +10,7 @@ from hedgerow.construction.points import Points
 from hedgerow.construction.scaling import raw_values
 
 SAMPLE_ROWS = 12_000
+HEAP_ROWS, HEAP_SHARE = 12, 0.02  # A row that is repeated so often is no slip of the hand.
 
 
 def unscaled(table: Table, points: Points, chosen: np.ndarray) -> np.ndarray:
@@ -52,7 +53,9 @@ class Sample:
         """Fitted on these points."""
         if self.points.are_axes:
             return Encoder.of_axes(self.raw)
-        return Encoder.fit(self.raw, self.points.categorical)
+        counts, encoder = self.points.counts, Encoder.fit(self.raw, self.points.categorical)
+        heaped = counts >= max(HEAP_ROWS * np.median(counts), HEAP_SHARE * counts.sum())
+        return encoder.sparing(self.raw[heaped])
 
     def as_rows(self) -> np.ndarray:
         """The points as often as they count as evidence: a table listed twice is no surer."""

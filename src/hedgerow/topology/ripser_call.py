@@ -6,8 +6,9 @@ Its Python wrapper would import scikit-learn, which takes longer than most barco
 import json
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -24,18 +25,18 @@ def diagrams(
             doRipsFiltrationDM(ranks, dimension, last, 2, False)["births_and_deaths_by_dim"]
         )
     words = [sys.executable, "-P", __file__, str(dimension), str(last), *sys.path]
-    with tempfile.TemporaryFile() as given:
-        given.write(ranks.tobytes())
-        given.seek(0)
-        with subprocess.Popen(
-            words, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-        ) as process:
-            try:
-                meanwhile()
-                found, said = process.communicate()
-            finally:
-                process.kill()
-                process.wait()
+    pipes: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(words, **pipes) as process:
+        given: Any = process.stdin
+        process.stdin = None  # Or `communicate` would flush it when it is closed.
+        try:  # Until it has its input the helper only waits, and it ends if the pipe does.
+            with suppress(BrokenPipeError), given:
+                given.write(ranks.tobytes())
+            meanwhile()
+            found, said = process.communicate()
+        finally:
+            process.kill()
+            process.wait()
     if process.returncode:
         cause = said.decode(errors="replace")[-300:]
         raise (MemoryError if process.returncode < 0 or "Memory" in cause else RuntimeError)(cause)
@@ -45,4 +46,5 @@ def diagrams(
 if __name__ == "__main__":
     sys.path[:] = sys.argv[3:]
     given = np.frombuffer(sys.stdin.buffer.read(), np.float32).copy()
-    json.dump(diagrams(given, int(sys.argv[1]), float(sys.argv[2]), False, list), sys.stdout)
+    if len(given):
+        json.dump(diagrams(given, int(sys.argv[1]), float(sys.argv[2]), False, list), sys.stdout)

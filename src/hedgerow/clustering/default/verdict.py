@@ -6,7 +6,7 @@ import numpy as np
 
 from hedgerow.clustering.default.gaps import LIKELY, MOST
 from hedgerow.clustering.default.relations import find_relations, has_common_axes
-from hedgerow.clustering.default.segments import EVEN, LADDER, links_between, merit
+from hedgerow.clustering.default.segments import EVEN, LADDER, leak, links_between, merit
 from hedgerow.clustering.default.stages import Grown
 from hedgerow.clustering.default.valleys import is_blob, valley
 from hedgerow.clustering.scores import contingency
@@ -15,6 +15,7 @@ FEW_POINTS = 9
 VALLEY = 3  # Standard errors.
 THIN = 0.4  # Between separated clusters, the rows thin out to at most this share.
 HINT = 2  # A valley that is worth cutting along, though it proves nothing.
+TIGHT = 0.005  # The share of neighbours that a cut through empty space may still separate.
 DOMINANT = 0.75  # A group with this share of the rows is no answer by itself.
 TILES = 0.85  # In place of EVEN in a narrow table, where even the smallest tiles leak little.
 
@@ -47,10 +48,13 @@ def choose_count(grown: Grown) -> int:
     if _are_heaps(counts):
         return len(counts)
     best, narrow = max(groups, int(merits(grown).argmax())), gaps is not None and gaps.narrow
-    if gaps is not None and best > groups > 1:
-        largest = gaps.groups == np.bincount(gaps.groups).argmax()
+    if groups == 1 and not narrow and not grown.encoder.are_axes:
+        groups = _most_parted(grown, best)
+    if best > groups > 1:
+        labels = grown.tree.cut(groups)
+        largest = labels == np.bincount(labels).argmax()
         if largest.mean() >= DOMINANT:
-            divisible = not narrow or is_blob(gaps.places[largest])
+            divisible = gaps is None or not narrow or is_blob(gaps.places[largest])
         else:
             divisible = not narrow and any(
                 _split_valley(grown, x) >= HINT for x in range(groups, best)
@@ -96,6 +100,15 @@ def have_valleys(places: np.ndarray, labels: np.ndarray, close: np.ndarray) -> b
     pairs = ((labels == one, labels == other) for one, other in enumerate(links.argmax(axis=1)))
     found = (valley(places[one], places[other]) for one, other in pairs if one.sum() > FEW_POINTS)
     return all(share <= THIN for _, share in found)
+
+
+def _most_parted(grown: Grown, below: int) -> int:
+    """The most groups that valleys part. Density misses those in columns with a heap of zeros."""
+    for count in range(below - 1, 1, -1):
+        labels = grown.tree.cut(count)
+        if leak(grown.rows.close, labels)[0] <= TIGHT and is_separated(grown, labels):
+            return count
+    return 1
 
 
 def _are_heaps(counts: np.ndarray) -> bool:
