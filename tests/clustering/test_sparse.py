@@ -66,7 +66,8 @@ def test_every_task_on_a_table_too_large_to_write_out(tmp_path):
     assert agreement(truth, result.labels[:-1]) > 0.95 and result.labels[-1] == -1
     traits = hr.describe_clusters(X, np.array(list("abc"))[truth], top=1)
     for trait, topic in zip(traits.itertuples(), range(3), strict=True):
-        assert trait.inside == (X[truth == topic][:, [trait.column]] != 0).mean() > trait.outside
+        share = (X[truth == topic][:, [trait.column]] != 0).mean()
+        assert trait.inside == pytest.approx(share) and share > trait.outside
     assert (truth[hr.similar_rows(X, 0).index] == truth[0]).all()
     assert hr.nearest_neighbors(X, 3)[0].shape == (400, 3)
     prediction = hr.predict(X, dict(enumerate(truth[:60])))

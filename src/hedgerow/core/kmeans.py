@@ -4,7 +4,9 @@ scikit-learn's sums in an order that does, and made the clustering of small hype
 as slow.
 """
 
+from collections.abc import Callable
 from itertools import starmap
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -27,6 +29,7 @@ def kmeans(
     some, their_weights = rows[sample], weights[sample].astype(np.float64)
 
     draws = random.random((restarts, count, 2 + int(np.log(count))))
+    restart: Callable[..., Any]
     if (work := some.size * count) <= LOOP_WORK:
         restart, some = _restart, np.ascontiguousarray(some.T)
     else:  # Among so many centres luck evens out, and one start is much like another.

@@ -158,7 +158,8 @@ def spanning_tree(rows: Rows, width: int) -> list[tuple[int, int, int]]:
         known = np.flatnonzero(nearest >= 0)
         known = known[np.argsort(reach[known], kind="stable")]
         shortest = known[np.sort(np.unique(component[known], return_index=True)[1])]
-        ends = component[shortest], component[nearest[shortest]]
+        # SciPy 1.15 finds a spanning tree only with 32-bit indices.
+        ends = component[[shortest, nearest[shortest]]].astype(np.int32)
         links = sparse.csr_array((np.arange(1.0, len(shortest) + 1), ends), (count, count))
         component = connected_components(links, directed=False)[1][component].astype(np.int64)
         # Each old component gave one edge, so each new one has one too many, on a circle.
