@@ -323,7 +323,6 @@ def test_a_far_cell_is_refused_before_the_sheet_is_built(tmp_path):
 
 
 def test_parquet(tmp_path):
-    pytest.importorskip("pyarrow")
     frame = pd.DataFrame(TYPED[1:], columns=ROWS[0])
     for joined in (frame["joined"], pd.to_datetime(frame["joined"])):
         frame.assign(joined=joined).to_parquet(tmp_path / "t.parquet")
@@ -344,8 +343,6 @@ def test_npy(tmp_path):
 @pytest.mark.parametrize("suffix", ["npy", "xlsx", "parquet"])
 def test_cut_off_binary_files(tmp_path, suffix):
     path = tmp_path / f"t.{suffix}"
-    if suffix == "parquet":
-        pytest.importorskip("pyarrow")
     {
         "npy": lambda: np.save(path, np.ones((99, 9))),
         "xlsx": lambda: workbook(path, data=TYPED),

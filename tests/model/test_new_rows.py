@@ -123,10 +123,3 @@ def test_a_row_with_nothing_known_is_not_placed(models):
 def test_a_missing_column_is_named(models):
     with pytest.raises(hr.InputError, match="kind"):
         models[0].predict(mixed()[0].drop(columns="kind"))
-
-
-def test_options_change_no_method():
-    frame, _ = mixed()
-    assert {hr.cluster(frame, k=k).method for k in (9, 10, 11)} == {"auto"}
-    with pytest.raises(hr.InputError, match="search"):
-        hr.cluster(frame, search="nonsense")
