@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import time
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -28,19 +30,29 @@ def brute(table):
     return NearestNeighbors(n_neighbors=10, algorithm="brute").fit(table).kneighbors()
 
 
-def search():
-    import faiss
-
+def _search(who):
+    """The seconds of a search, and how many cores it kept busy."""
     table, _ = blobs(50_000)
-    hr.nearest_neighbors(table[:5000])
-    single = table.astype(np.float32)
-    ours = timed(hr.nearest_neighbors, table, search="exact", repeats=3)[0]
-    peers = {
-        "scikit-learn, brute Euclidean": timed(brute, table, repeats=2)[0],
-        "FAISS, flat": timed(faiss.knn, single, single, 11, repeats=2)[0],
-    }
-    rows = [("hedgerow, exact", ours, 1.0), *((name, t, t / ours) for name, t in peers.items())]
-    show("10 neighbours, 50,000 x 64", ["", "seconds", "ratio to ours"], rows)
+    if who == "FAISS":
+        # Never beside scikit-learn: the BLAS that FAISS brings holds its search to one core.
+        import faiss
+
+        table = table.astype(np.float32)
+        find = partial(faiss.knn, table, table, 11)
+    elif who == "scikit-learn":
+        find = partial(brute, table)
+    else:
+        find = partial(hr.nearest_neighbors, table, search="exact")
+    find()
+    start = time.process_time()
+    seconds = [timed(find)[0] for _ in range(3)]
+    return min(seconds), (time.process_time() - start) / sum(seconds)
+
+
+def search():
+    found = {who: isolated(_search, who)[0] for who in ("hedgerow", "scikit-learn", "FAISS")}
+    rows = ((who, t, t / found["hedgerow"][0], cores) for who, (t, cores) in found.items())
+    show("Exact 10 neighbours, 50,000 x 64", ["", "seconds", "ratio to ours", "cores busy"], rows)
 
 
 def _cluster(rows, method):
