@@ -173,3 +173,9 @@ def test_a_column_name_cannot_drive_the_terminal(run):
 
 def test_the_parsers_choices_are_the_librarys():
     assert (parser.DISTANCES, set(parser.PREDICTION_METHODS)) == (DISTANCES, set(METHODS))
+
+
+def test_the_summary_tells_a_chosen_method_from_an_asked_one(run):
+    line = "cluster groups.txt --as edges --clusters 2"
+    assert ", which auto chose." in run(line).err
+    assert "Method: spectral.\n" in run(f"{line} --method spectral").err

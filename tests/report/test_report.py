@@ -92,3 +92,12 @@ def test_companions_are_the_nearest_rows_and_the_commonest_company():
         best = [x for x in sorted(H.nodes, key=lambda x: -counts[x])[:5] if counts[x]]
         assert near[node, : len(best)].tolist() == best and (near[node, len(best) :] == -1).all()
         assert shared[node, : len(best)].tolist() == [counts[x] for x in best]
+
+
+def test_a_tables_loops_take_fewer_landmarks_and_say_so(monkeypatch):
+    monkeypatch.setattr("hedgerow.analysis.LANDMARKS", 12)
+    table = np.random.default_rng(0).normal(size=(200, 3))
+    found = hr.analyze(table)
+    assert len(found.barcode.landmarks) == 12
+    assert "a sample of 12 of the" in found.to_html()
+    assert hr.analyze(hr.build_hypergraph(table)).barcode.landmarks is None
