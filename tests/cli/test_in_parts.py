@@ -162,6 +162,15 @@ def test_the_sample_ignores_order_and_parts_and_the_second_look_finds_a_rare_gro
     pd.testing.assert_frame_equal(found.compute().sort_index(), expected)
 
 
+def test_the_second_look_finds_a_far_heap_of_copies(run, monkeypatch):
+    monkeypatch.setattr(partitioned, "SAMPLE_ROWS", 500)
+    monkeypatch.setattr(partitioned, "ODDEST", 100)
+    frame = shop(30_000)[0].drop(columns="town")
+    frame.iloc[:30] = frame.iloc[0] + 200
+    as_folder(frame, "data")
+    assert hr.cluster("data").sizes[-1] == 30
+
+
 def test_workers_read_and_write_and_one_may_die(run, small_pieces, monkeypatch):
     from distributed import Client, LocalCluster
 

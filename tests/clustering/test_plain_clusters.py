@@ -275,3 +275,15 @@ def test_real_customers_and_penguins(data):
     assert ari(penguins.pop("label"), hr.cluster(penguins).labels) > 0.9
     oddest = hr.cluster(data / "files" / "marketing_campaign.csv").outliers()
     assert "Income" in oddest["odd_in"].tolist()
+
+
+@pytest.mark.parametrize(("size", "spread"), [(120, 1), (60, 0), (120, 0)])
+def test_a_second_look_finds_what_the_sample_caught_too_little_of(size, spread, random):
+    X, truth = around(8 * np.eye(3, 12), 33_000, random)
+    X = np.vstack([X, spread * random.standard_normal((size, 12)) - 25])
+    found = hr.cluster(X)
+    assert found.n_clusters == 4 and (found.labels == found.labels[-1]).sum() == size
+
+
+def test_a_second_look_makes_no_group_of_a_long_tail():
+    assert hr.cluster(np.random.default_rng(1).standard_t(3, (100_000, 2))).n_clusters == 1

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.clustering.default.second_look import ODDEST, huddled
+from hedgerow.clustering.default.second_look import ODDEST, rare_copies
 from hedgerow.clustering.drawing import Drawn, draw, merge
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.trust import Trust
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import DaskParts, Parts, Piece
-from hedgerow.construction.sample import SAMPLE_ROWS
+from hedgerow.construction.sample import HEAP_ROWS, SAMPLE_ROWS
 from hedgerow.core.ids import id_index
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
@@ -132,8 +132,9 @@ def cluster_parts(parts: Parts | DaskParts, fit: Fit) -> PartitionedClustering:
     if counts.sum() < rows and (model := result.model) is not None:
         odd = _draw(parts, ODDEST, partial(_oddness, model), "Looking for rare groups")
         thinning, heaps = rows / len(sample), odd.keys["count"].to_numpy()
-        found = huddled(model.anchors, model.rows_of(Grid.of(odd.frame)).raw, thinning)
-        # An odd row with very many copies is a group by itself.
+        raw, heaped = model.rows_of(Grid.of(odd.frame)).raw, heaps >= HEAP_ROWS * np.median(counts)
+        found = rare_copies(model.anchors, raw, heaped, thinning)
+        # An odd row with very many copies keeps its share of the table.
         rare = np.repeat(np.arange(len(heaps)), np.maximum(found, heaps // thinning).astype(int))
         if len(rare):
             data, result = fitted(pd.concat([sample, odd.frame.take(rare)]))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hedgerow.clustering.default.second_look import ODDEST, huddled
+from hedgerow.clustering.default.second_look import ENOUGH, ODDEST, rare_copies
 from hedgerow.clustering.default.segments import ROWS_EACH
 from hedgerow.clustering.default.stages import Grown, grow
 from hedgerow.clustering.default.verdict import (
@@ -21,7 +21,7 @@ from hedgerow.clustering.result import Clustering, numbering, on_choice
 from hedgerow.clustering.spectral import confidence
 from hedgerow.clustering.trust import Evidence, some_points
 from hedgerow.construction.hyperedges import Recipe
-from hedgerow.construction.sample import Sample, unscaled
+from hedgerow.construction.sample import HEAP_ROWS, Sample, unscaled
 from hedgerow.core.words import few
 from hedgerow.dataset import Dataset
 from hedgerow.model.anchors import Anchors, Divide
@@ -84,13 +84,17 @@ def _by_default(data: Dataset, clusters: int | None, seed: int) -> _Fit:
         return fit
     scores = fit.placed["outlier"].to_numpy().copy()
     scores[sample.chosen] = -1
-    odd = np.sort(np.argsort(-scores, kind="stable")[: min(ODDEST, len(points) - len(sample))])
-    rare = odd[
-        huddled(fit.model.anchors, unscaled(data.compared, points, odd), len(points) / len(sample))
-    ]
+    odd = np.argsort(-scores, kind="stable")[: min(ODDEST, len(points) - len(sample))]
+    # A heap does not look odd once it is drawn, yet it may be drawn too seldom to show.
+    heaped = points.counts >= HEAP_ROWS * np.median(points.counts)
+    heaped[sample.chosen[sample.points.counts >= ENOUGH]] = False
+    odd = np.union1d(odd, np.intersect1d(sample.chosen, np.flatnonzero(heaped)))
+    raw, thinning = unscaled(data.compared, points, odd), len(points) / len(sample)
+    rare = np.repeat(odd, rare_copies(fit.model.anchors, raw, heaped[odd], thinning))
     if len(rare):
         fit = _fit_sample(data, sample := Sample.of(data.compared, points, rare), clusters, seed)
-    second = f", {len(rare):,} of them from a second look at the oddest" * bool(len(rare))
+    added = len(np.unique(rare))
+    second = f", {added:,} of them from a second look at the oddest" * bool(added)
     note = f"The clusters were found on {len(sample):,} rows{second}; the rest were then placed."
     return replace(fit, notes=(*fit.notes, note))
 

@@ -7,26 +7,39 @@ from hedgerow.model.anchors import Anchors
 
 ODDEST = 2000
 LEAST_ROWS = 8
+ENOUGH = 24  # Of a group's rows, for the sample to show it by itself.
 MARGIN = 2
 
 
-def huddled(anchors: Anchors, raw: np.ndarray, thinning: float) -> np.ndarray:
-    """Which of some badly explained rows lie together, far from the sample.
+def rare_copies(
+    anchors: Anchors, raw: np.ndarray, heaped: np.ndarray, thinning: float
+) -> np.ndarray:
+    """How often each of some rows should join the sample: once if they lie together, far from it.
 
     The tail of any cloud is also nearer to itself than to a sample that holds only one row in
-    `thinning`, but by no more than that explains.
+    `thinning`, but by no more than that explains. A `heaped` row, of which the table has many
+    copies, is a group by itself, and joins often enough to show as one.
     """
     encoder = anchors.encoder
     numeric = np.flatnonzero(~encoder.categorical)
-    if not len(numeric) or min(len(raw), len(anchors.raw)) <= LEAST_ROWS:
-        return np.zeros(len(raw), bool)
+    if not len(numeric) or len(raw) <= LEAST_ROWS or len(anchors.raw) <= ENOUGH:
+        return np.zeros(len(raw), int)
     odd, sampled = (
         np.arcsinh(np.nan_to_num(encoder.spans_out(x / 2)[:, numeric]) / 2)
         for x in (raw, anchors.raw)
     )
-    # Its farthest of a few, because the sample may have caught some of the group.
-    to_sample = nearest(sampled, odd, LEAST_ROWS)[1][:, -1]
+    beyond, to_sample = nearest(sampled, odd, ENOUGH)
     near, squares = neighbours_among(odd, LEAST_ROWS)
-    found = to_sample > squares[:, -1] * MARGIN**2 * thinning ** (2 / len(numeric))
+    # Its farthest of a few, because the sample may have caught some of the group.
+    few, power = to_sample[:, LEAST_ROWS - 1], 2 / len(numeric)
+    explained = squares[:, -1] * thinning**power
+    found = few > explained * MARGIN**2
+    # If it caught more, and still too few, they end in a gap.
+    explained = np.maximum(explained, few) * (ENOUGH / LEAST_ROWS) ** power
+    found |= to_sample[:, -1] > explained * MARGIN**2
     found[near[found]] = True
-    return found
+    copies = found.astype(int)
+    if len(heaps := np.flatnonzero(heaped)):
+        reach = nearest(sampled, sampled[beyond[heaps, -1]], ENOUGH)[1][:, -1]
+        copies[heaps[to_sample[heaps, -1] > MARGIN**2 * reach]] = ENOUGH
+    return copies
