@@ -279,7 +279,7 @@ def test_real_customers_and_penguins(data):
 
 @pytest.mark.parametrize(("size", "spread"), [(120, 1), (60, 0), (120, 0)])
 def test_a_second_look_finds_what_the_sample_caught_too_little_of(size, spread, random):
-    X, truth = around(8 * np.eye(3, 12), 33_000, random)
+    X, _ = around(8 * np.eye(3, 12), 33_000, random)
     X = np.vstack([X, spread * random.standard_normal((size, 12)) - 25])
     found = hr.cluster(X)
     assert found.n_clusters == 4 and (found.labels == found.labels[-1]).sum() == size
@@ -287,3 +287,9 @@ def test_a_second_look_finds_what_the_sample_caught_too_little_of(size, spread, 
 
 def test_a_second_look_makes_no_group_of_a_long_tail():
     assert hr.cluster(np.random.default_rng(1).standard_t(3, (100_000, 2))).n_clusters == 1
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(600, 3), (3000, 5), (11_000, 5)])
+def test_groups_in_counts_are_not_cut_into_tiles(rows, columns, random):
+    truth = random.integers(3, size=rows)
+    assert assert_found(random.poisson(2 + 15 * np.eye(3, columns)[truth]), truth).n_clusters == 3

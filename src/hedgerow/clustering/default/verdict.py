@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from hedgerow.clustering.default.gaps import LIKELY, MOST
-from hedgerow.clustering.default.relations import find_relations, has_common_axes
+from hedgerow.clustering.default.relations import MAX_COLUMNS, find_relations, has_common_axes
 from hedgerow.clustering.default.segments import EVEN, LADDER, leak, links_between, merit
 from hedgerow.clustering.default.stages import Grown
 from hedgerow.clustering.default.valleys import is_blob, valley
@@ -16,6 +16,8 @@ VALLEY = 3  # Standard errors.
 THIN = 0.4  # Between separated clusters, the rows thin out to at most this share.
 HINT = 2  # A valley that is worth cutting along, though it proves nothing.
 TIGHT = 0.005  # The share of neighbours that a cut through empty space may still separate.
+CLEAN = 0.02  # And a cut between groups whose tails touch.
+TESTED_ROWS = 100  # Fewer may hide a relation between two columns.
 DOMINANT = 0.75  # A group with this share of the rows is no answer by itself.
 TILES = 0.85  # In place of EVEN in a narrow table, where even the smallest tiles leak little.
 
@@ -64,6 +66,8 @@ def choose_count(grown: Grown) -> int:
             if divisible and find_relations(grown.tamed[largest], grown.encoder).any
             else groups
         )
+    if not narrow and not grown.encoder.are_axes:
+        best = _least_that_explains(grown, groups, best)
     while not narrow and best < len(grown.tree) and _split_valley(grown, best) >= VALLEY:
         best += 1
     return best
@@ -109,6 +113,21 @@ def _most_parted(grown: Grown, below: int) -> int:
         if leak(grown.rows.close, labels)[0] <= TIGHT and is_separated(grown, labels):
             return count
     return 1
+
+
+def _least_that_explains(grown: Grown, least: int, most: int) -> int:
+    """The first clean cut that leaves no columns related within a cluster, or else `most`.
+
+    A finer cut could only tile noise. This finds groups in counts, whose gaps density cannot see.
+    """
+    for count in range(max(2, least), most if grown.tamed.shape[1] <= MAX_COLUMNS else 0):
+        labels = grown.tree.cut(count)
+        if leak(grown.rows.close, labels)[0] > CLEAN or np.bincount(labels).min() < TESTED_ROWS:
+            break
+        clusters = (grown.tamed[labels == at] for at in range(count))
+        if not any(find_relations(rows, grown.encoder).any for rows in clusters):
+            return count
+    return most
 
 
 def _are_heaps(counts: np.ndarray) -> bool:
