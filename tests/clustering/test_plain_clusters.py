@@ -293,3 +293,8 @@ def test_a_second_look_makes_no_group_of_a_long_tail():
 def test_groups_in_counts_are_not_cut_into_tiles(rows, columns, random):
     truth = random.integers(3, size=rows)
     assert assert_found(random.poisson(2 + 15 * np.eye(3, columns)[truth]), truth).n_clusters == 3
+
+
+@pytest.mark.parametrize(("rows", "power"), [(1000, 2.5), (8000, 1.7)])
+def test_independent_counts_with_many_copies_are_one_cluster(rows, power, random):
+    assert hr.cluster(random.zipf(power, (rows, 4))).n_clusters == 1

@@ -26,6 +26,11 @@ def spread_draws(counts: np.ndarray, size: int) -> np.ndarray:
     return np.searchsorted(totals, (np.arange(size) + 0.5) * totals[-1] / size)
 
 
+def as_rows(counts: np.ndarray) -> np.ndarray:
+    """Points as often as they count as evidence: a table listed twice is no surer."""
+    return spread_draws(counts // (counts.min() if counts.min() <= 3 else 1), SAMPLE_ROWS)
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Points, the same points before scaling, and their positions among all the points."""
@@ -56,11 +61,6 @@ class Sample:
         counts, encoder = self.points.counts, Encoder.fit(self.raw, self.points.categorical)
         heaped = counts >= max(HEAP_ROWS * np.median(counts), HEAP_SHARE * counts.sum())
         return encoder.sparing(self.raw[heaped])
-
-    def as_rows(self) -> np.ndarray:
-        """The points as often as they count as evidence: a table listed twice is no surer."""
-        counts = self.points.counts
-        return spread_draws(counts // (counts.min() if counts.min() <= 3 else 1), SAMPLE_ROWS)
 
     def subset(self, kept: np.ndarray) -> "Sample":
         return Sample(self.points.subset(kept), self.raw[kept], self.chosen[kept])

@@ -19,7 +19,7 @@ from hedgerow.construction.encoding import Encoder
 from hedgerow.construction.hyperedges import Recipe, hyperedges
 from hedgerow.construction.nearest import neighbours_among
 from hedgerow.construction.neighbors import Neighbours
-from hedgerow.construction.sample import Sample
+from hedgerow.construction.sample import Sample, as_rows
 from hedgerow.construction.views import View
 from hedgerow.core.tree import ClusterTree
 from hedgerow.dataset import Dataset
@@ -64,7 +64,7 @@ def grow(sample: Sample, recipe: Recipe, seed: int, data: Dataset | None = None)
         tamed = encoder.tamed(sample.raw)
         relations = Relations(True, np.ones(tamed.shape[1]))
         if not points.are_axes:
-            relations = find_relations(tamed[sample.as_rows()], encoder)
+            relations = find_relations(tamed[as_rows(points.counts)], encoder)
         if not (kept := relations.weights > 0).all():
             values = np.ascontiguousarray(points.values[:, kept])
             points = replace(points, values=values, columns=points.columns[kept])

@@ -10,6 +10,7 @@ from hedgerow.clustering.default.segments import EVEN, LADDER, leak, links_betwe
 from hedgerow.clustering.default.stages import Grown
 from hedgerow.clustering.default.valleys import is_blob, valley
 from hedgerow.clustering.scores import contingency
+from hedgerow.construction.sample import as_rows
 
 FEW_POINTS = 9
 VALLEY = 3  # Standard errors.
@@ -32,7 +33,10 @@ def has_structure(grown: Grown, seed: int) -> bool:
         if gaps.strengths.max() > LIKELY or all(shapes):
             return True
     coordinates = np.nan_to_num(grown.encoder.bounded(grown.tamed))
-    return has_common_axes(coordinates, grown.encoder.column_of, seed)
+    # Without their copies, independent counts look related; with them, repeated rows may.
+    rows = as_rows(grown.rows.counts)
+    views = [coordinates, coordinates[rows]] if grown.rows.counts.max() > 1 else [coordinates]
+    return all(has_common_axes(x, grown.encoder.column_of, seed) for x in views)
 
 
 def merits(grown: Grown) -> np.ndarray:
