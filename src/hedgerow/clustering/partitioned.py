@@ -15,7 +15,7 @@ from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.trust import Trust
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import DaskParts, Parts, Piece
-from hedgerow.construction.sample import HEAP_ROWS, SAMPLE_ROWS
+from hedgerow.construction.sample import SAMPLE_ROWS, heap_size
 from hedgerow.core.ids import id_index
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
@@ -132,7 +132,7 @@ def cluster_parts(parts: Parts | DaskParts, fit: Fit) -> PartitionedClustering:
     if counts.sum() < rows and (model := result.model) is not None:
         odd = _draw(parts, ODDEST, partial(_oddness, model), "Looking for rare groups")
         thinning, heaps = rows / len(sample), odd.keys["count"].to_numpy()
-        raw, heaped = model.rows_of(Grid.of(odd.frame)).raw, heaps >= HEAP_ROWS * np.median(counts)
+        raw, heaped = model.rows_of(Grid.of(odd.frame)).raw, heaps >= heap_size(counts)
         found = rare_copies(model.anchors, raw, heaped, thinning)
         # An odd row with very many copies keeps its share of the table.
         rare = np.repeat(np.arange(len(heaps)), np.maximum(found, heaps // thinning).astype(int))

@@ -21,7 +21,7 @@ from hedgerow.clustering.result import Clustering, numbering, on_choice
 from hedgerow.clustering.spectral import confidence
 from hedgerow.clustering.trust import Evidence, some_points
 from hedgerow.construction.hyperedges import Recipe
-from hedgerow.construction.sample import HEAP_ROWS, Sample, unscaled
+from hedgerow.construction.sample import Sample, heap_size, unscaled
 from hedgerow.core.words import few
 from hedgerow.dataset import Dataset
 from hedgerow.model.anchors import Anchors, Divide
@@ -86,9 +86,9 @@ def _by_default(data: Dataset, clusters: int | None, seed: int) -> _Fit:
     scores[sample.chosen] = -1
     odd = np.argsort(-scores, kind="stable")[: min(ODDEST, len(points) - len(sample))]
     # A heap does not look odd once it is drawn, yet it may be drawn too seldom to show.
-    heaped = points.counts >= HEAP_ROWS * np.median(points.counts)
+    heaped = points.counts >= heap_size(points.counts)
     heaped[sample.chosen[sample.points.counts >= ENOUGH]] = False
-    odd = np.union1d(odd, np.intersect1d(sample.chosen, np.flatnonzero(heaped)))
+    odd = np.union1d(odd, sample.chosen[heaped[sample.chosen]])
     raw, thinning = unscaled(data.compared, points, odd), len(points) / len(sample)
     rare = np.repeat(odd, rare_copies(fit.model.anchors, raw, heaped[odd], thinning))
     if len(rare):

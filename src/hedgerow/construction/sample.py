@@ -26,6 +26,11 @@ def spread_draws(counts: np.ndarray, size: int) -> np.ndarray:
     return np.searchsorted(totals, (np.arange(size) + 0.5) * totals[-1] / size)
 
 
+def heap_size(counts: np.ndarray) -> float:
+    """How many copies make a row a heap, in a table whose distinct rows have these `counts`."""
+    return HEAP_ROWS * float(np.median(counts))
+
+
 def as_rows(counts: np.ndarray) -> np.ndarray:
     """Points as often as they count as evidence: a table listed twice is no surer."""
     return spread_draws(counts // (counts.min() if counts.min() <= 3 else 1), SAMPLE_ROWS)
@@ -59,7 +64,7 @@ class Sample:
         if self.points.are_axes:
             return Encoder.of_axes(self.raw)
         counts, encoder = self.points.counts, Encoder.fit(self.raw, self.points.categorical)
-        heaped = counts >= max(HEAP_ROWS * np.median(counts), HEAP_SHARE * counts.sum())
+        heaped = counts >= max(heap_size(counts), HEAP_SHARE * counts.sum())
         return encoder.sparing(self.raw[heaped])
 
     def subset(self, kept: np.ndarray) -> "Sample":

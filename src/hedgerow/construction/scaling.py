@@ -30,8 +30,9 @@ def raw_values(features: pd.DataFrame, levels: Mapping[Hashable, pd.Index]) -> n
 def varying_columns(values: np.ndarray) -> np.ndarray:
     """Which columns tell some rows apart, if only by where they are missing."""
     least, greatest = values.min(axis=0), values.max(axis=0)
-    varying, gapped = least != greatest, np.flatnonzero(np.isnan(least))
-    varying[gapped] = ~np.isnan(values).all(axis=0)[gapped] if len(gapped) else True
+    varying = least != greatest
+    if np.isnan(least).any():  # A column with gaps counts as varying, unless it is all gaps.
+        varying &= ~np.isnan(values).all(axis=0)
     return varying
 
 

@@ -34,9 +34,10 @@ def has_structure(grown: Grown, seed: int) -> bool:
             return True
     coordinates = np.nan_to_num(grown.encoder.bounded(grown.tamed))
     # Without their copies, independent counts look related; with them, repeated rows may.
-    rows = as_rows(grown.rows.counts)
-    views = [coordinates, coordinates[rows]] if grown.rows.counts.max() > 1 else [coordinates]
-    return all(has_common_axes(x, grown.encoder.column_of, seed) for x in views)
+    column_of, counts = grown.encoder.column_of, grown.rows.counts
+    if not has_common_axes(coordinates, column_of, seed):
+        return False
+    return bool(counts.max() == 1) or has_common_axes(coordinates[as_rows(counts)], column_of, seed)
 
 
 def merits(grown: Grown) -> np.ndarray:
@@ -124,7 +125,9 @@ def _least_that_explains(grown: Grown, least: int, most: int) -> int:
 
     A finer cut could only tile noise. This finds groups in counts, whose gaps density cannot see.
     """
-    for count in range(max(2, least), most if grown.tamed.shape[1] <= MAX_COLUMNS else 0):
+    if grown.tamed.shape[1] > MAX_COLUMNS:  # No relations are looked for among so many.
+        return most
+    for count in range(max(2, least), most):
         labels = grown.tree.cut(count)
         if leak(grown.rows.close, labels)[0] > CLEAN or np.bincount(labels).min() < TESTED_ROWS:
             break
