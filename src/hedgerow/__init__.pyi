@@ -10,6 +10,7 @@ from .clustering.tuning import tune as tune
 from .columns.uses import as_table as as_table
 from .core.congruence import CongruenceHypergraph as CongruenceHypergraph
 from .core.hypergraph import Hypergraph as Hypergraph
+from .core.shuffle import shuffle as shuffle
 from .description.summary import describe_clusters as describe_clusters
 from .description.summary import summarize_clusters as summarize_clusters
 from .errors import InputError as InputError

@@ -201,6 +201,16 @@ def test_a_planted_loop_outlasts_shuffles_and_random_bars_do_not(transform):
         )
 
 
+@pytest.mark.parametrize("transform", ["raw", "share"])
+def test_random_groups_that_are_repeated_have_no_loops_beyond_chance(transform):
+    for seed in range(4):
+        edges = random_hypergraph(seed).edges
+        copies = np.random.default_rng(seed).zipf(1.6, len(edges)).clip(max=500)
+        H = Hypergraph(edge for edge, n in zip(edges, copies, strict=True) for _ in range(n))
+        frame = barcode(H, transform=transform, null=9).to_frame().query("dimension == 1")
+        assert len(frame) and not frame["beyond_null"].any()
+
+
 @pytest.mark.parametrize("landmarks", [None, 20])
 def test_the_nodes_behind_a_bar_lie_that_far_apart(landmarks):
     H = random_hypergraph(0)

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.ids import plain
+from hedgerow.core.shuffle import shuffle
 from hedgerow.errors import InputError
 from hedgerow.inputs import as_dataset
 from hedgerow.metric.counting import count_profiles
@@ -21,7 +22,6 @@ from hedgerow.metric.rows import distinct
 from hedgerow.parallel import report_progress
 from hedgerow.topology.bars import Barcode
 from hedgerow.topology.matrices import checked_distances
-from hedgerow.topology.null import shuffles
 from hedgerow.topology.rips import check_size, ripser_bars
 
 # By dimension: the most classes that are used whole, and the landmarks taken beyond that.
@@ -51,7 +51,7 @@ def barcode(
             dimension 2, and every class in higher ones.
         transform: As in `roles`, but without bins. "raw" is the paper's metric, which mostly
             measures how busy a node is. The others are rounded to millionths.
-        null: Mark the bars that outlast those of so many shuffled hypergraphs.
+        null: Mark the bars that outlast those of so many hypergraphs from `shuffle`.
         seed: For the shuffles.
 
     >>> from hedgerow.core.hypergraph import Hypergraph
@@ -71,7 +71,8 @@ def barcode(
     if not null or space.source is None:
         return found
     longest = []
-    for copy in shuffles(space.source, null, seed):
+    for draw in range(null):
+        copy = shuffle(space.source, seed * MAX_SHUFFLES + draw)
         bars = _of_profiles(
             count_profiles(copy, space.counting), max_dimension, cutoff, landmarks, transform
         )
