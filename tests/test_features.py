@@ -100,7 +100,7 @@ def test_the_regression_is_that_of_the_dense_kernel(monkeypatch):
     np.testing.assert_allclose(walk.rmatmat(unit), walk.matmat(unit).T, atol=1e-6)
     np.testing.assert_allclose(walk.matmat(unit).sum(axis=1)[layers.has_company], 1, atol=1e-5)
 
-    rows, places = (x - x.mean(axis=0) for x in (layers.coordinates, layers.places))
+    rows, places = (x - x.mean(axis=0) for x in (layers.coordinates, layers.embedding))
     squares = np.square(places[:, None] - places).sum(axis=2) / np.square(places).sum(axis=1).mean()
     kernel = rows @ rows.T / np.square(rows).sum(axis=1).mean() + ridge.GAUSSIAN * np.exp(-squares)
     kernel = walk.matmat(

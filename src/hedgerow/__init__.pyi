@@ -1,9 +1,9 @@
 from . import datasets as datasets
 from . import plots as plots
 from .clustering.api import cluster as cluster
-from .clustering.api import laplacian as laplacian
-from .clustering.api import spectral_embedding as spectral_embedding
 from .clustering.estimator import HypergraphClustering as HypergraphClustering
+from .clustering.graph.embedding import laplacian as laplacian
+from .clustering.graph.embedding import spectral_embedding as spectral_embedding
 from .clustering.result import Clustering as Clustering
 from .clustering.scores import cluster_scores as cluster_scores
 from .clustering.tuning import tune as tune

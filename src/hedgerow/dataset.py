@@ -9,22 +9,22 @@ import pandas as pd
 
 from hedgerow.columns.counts import as_counts
 from hedgerow.columns.table import Table
-from hedgerow.construction.encoding import Encoder
+from hedgerow.construction.features.encoding import Encoder
+from hedgerow.construction.features.points import Points, as_points
+from hedgerow.construction.features.reduction import Reduced, Reduction, reduce
+from hedgerow.construction.features.sample import Sample, unscaled
+from hedgerow.construction.features.views import View
 from hedgerow.construction.hyperedges import PointEdges, Recipe, hyperedges, to_hypergraph
 from hedgerow.construction.layers import Layers
-from hedgerow.construction.neighbors import Neighbours
-from hedgerow.construction.points import Points, as_points
-from hedgerow.construction.reduction import Reduced, Reduction, reduce
-from hedgerow.construction.sample import Sample, unscaled
-from hedgerow.construction.search import Space
-from hedgerow.construction.sparse_pairs import SparseSpace
-from hedgerow.construction.views import View
+from hedgerow.construction.search.exact import Space
+from hedgerow.construction.search.neighbors import Neighbours
+from hedgerow.construction.search.sparse_pairs import SparseSpace
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.ids import position_of
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.once import once
-from hedgerow.core.sites import Sites
+from hedgerow.core.vertices import Vertices
 from hedgerow.errors import InputError
 from hedgerow.metric.counting import count_profiles
 from hedgerow.metric.profile import Profiles
@@ -117,7 +117,7 @@ class Dataset:
         """The table whose columns the tasks compare: the input, or a sparse one's axes."""
         if self.reduced is None:
             return self.table
-        return self.table.with_numbers(pd.DataFrame(self.reduced.places, copy=False))
+        return self.table.with_numbers(pd.DataFrame(self.reduced.embedding, copy=False))
 
     @once
     def points(self) -> Points:
@@ -166,7 +166,7 @@ class Dataset:
         rows = np.zeros((len(self.points), len(self.encoder.mean)), np.float32)
         for part in np.array_split(np.arange(len(rows)), 1 + rows.size // 2**22):
             raw = unscaled(self.table, self.points, part)
-            rows[part] = np.nan_to_num(self.encoder.bounded(self.encoder.tamed(raw)), copy=False)
+            rows[part] = np.nan_to_num(self.encoder.bounded(self.encoder.masked(raw)), copy=False)
         # One scale for all columns, so that a rare category is not blown up.
         spread = float(np.sqrt(np.square(rows[self.sample.chosen], dtype=float).mean())) or 1
         rows /= spread
@@ -179,16 +179,16 @@ class Dataset:
             return None
         points, coordinates = table.points, table.coordinates[0]
         point_of = np.full(len(self.nodes), -1)
-        point_of[self.sites.of_node[[self.positions[x] for x in table.nodes]]] = points.of_row
-        places = points.values.astype(np.float32)
+        point_of[self.vertices.of_node[[self.positions[x] for x in table.nodes]]] = points.of_row
+        embedding = points.values.astype(np.float32)
         if table.reduced is None:
             with serial_libraries():
                 view = View.fit(
                     coordinates[table.sample.chosen], np.ones(coordinates.shape[1]), AXES
                 )
-            places = view.leading(AXES)(coordinates)
+            embedding = view.leading(AXES)(coordinates)
         near = table.neighbours().points[:, : table.recipe.k]
-        return Layers(self.sites, point_of, coordinates, places, near)
+        return Layers(self.vertices, point_of, coordinates, embedding, near)
 
     def neighbours(self, at_least: int = 1) -> Neighbours:
         """The nearest of each point: enough for the recipe, and `at_least` if there are so many."""
@@ -222,17 +222,17 @@ class Dataset:
         return self.hypergraph
 
     @once
-    def sites(self) -> Sites:
+    def vertices(self) -> Vertices:
         """The hyperedges in canonical order."""
         if self.kind != "table":
-            return Sites.of(self.listed)
+            return Vertices.of(self.listed)
         edges = self.point_edges
-        return Sites(edges.incidence, edges.weights, self.points.counts, self.points.of_row)
+        return Vertices(edges.incidence, edges.weights, self.points.counts, self.points.of_row)
 
     @once
     def laplacian(self) -> Laplacian:
-        """Over the sites."""
-        return Laplacian.of(self.sites.incidence, self.sites.weights, self.sites.counts)
+        """Over the vertices."""
+        return Laplacian.of(self.vertices.incidence, self.vertices.weights, self.vertices.counts)
 
     def profiles(self, counting: str = "contained") -> Profiles:
         """The profiles counted in this way, unless they are the input."""

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from hedgerow.construction.nearest import nearest, neighbours_among
-from hedgerow.construction.places import principal_axes
-from hedgerow.construction.sample import unscaled
-from hedgerow.construction.views import View
+from hedgerow.construction.features.axes import principal_axes
+from hedgerow.construction.features.sample import unscaled
+from hedgerow.construction.features.views import View
+from hedgerow.construction.search.nearest import nearest, neighbours_among
 from hedgerow.core.distinct import mix
 from hedgerow.core.jit import flat_kernel, inner_kernel
 from hedgerow.dataset import AXES, Dataset
@@ -39,12 +39,12 @@ def layout(data: Dataset, seed: int = 0) -> np.ndarray:
     random = np.random.default_rng(seed)
     with serial_libraries():
         if data.kind == "table":
-            places, of_node = _of_rows(data, random), data.points.of_row
-            places = _framed(places, places)
+            positions, of_node = _of_rows(data, random), data.points.of_row
+            positions = _framed(positions, positions)
         else:
-            sites = data.sites if data.layers is None else data.layers.joined(0.5)
-            places, of_node = _of_sites(sites.incidence, random), sites.of_node
-    return np.vstack([places, [np.nan, np.nan]])[of_node]
+            vertices = data.vertices if data.layers is None else data.layers.joined(0.5)
+            positions, of_node = _of_vertices(vertices.incidence, random), vertices.of_node
+    return np.vstack([positions, [np.nan, np.nan]])[of_node]
 
 
 def _of_rows(data: Dataset, random: np.random.Generator) -> np.ndarray:
@@ -64,10 +64,10 @@ def _of_rows(data: Dataset, random: np.random.Generator) -> np.ndarray:
         [np.arange(len(chosen)), neighbours_among(spots[chosen], COMPANIONS)[0]]
     )
     arrays = np.ones(members.size), members.ravel(), np.arange(len(chosen) + 1) * members.shape[1]
-    places = _settled(sparse.csr_array(arrays), spots[chosen], random, START_RADIUS, 1)
+    positions = _settled(sparse.csr_array(arrays), spots[chosen], random, START_RADIUS, 1)
     if len(chosen) == len(spots) and (chosen[1:] > chosen[:-1]).all():
-        return places
-    first, step = places[near[:, 0]], places[near[:, 1]] - places[near[:, 0]]
+        return positions
+    first, step = positions[near[:, 0]], positions[near[:, 1]] - positions[near[:, 0]]
     spacing = np.sqrt(2 * np.pi * START_RADIUS**2 / len(chosen))
     step *= np.hypot(*step.T)[:, None] < 1  # Never into a gap.
     return (
@@ -91,11 +91,11 @@ def _spots(data: Dataset, random: np.random.Generator) -> np.ndarray:
     def coordinates(raw: np.ndarray) -> np.ndarray:
         raw = raw.copy()  # Each whole number is spread over its step, or it would be a strand.
         raw[:, counts] += random.random((len(raw), counts.sum())) - 0.5
-        tamed = encoder.tamed(raw)
-        opened = encoder.open(tamed) * (gains.clip(max=MOST_GAIN) / gains).astype(np.float32)
+        masked = encoder.masked(raw)
+        opened = encoder.open(masked) * (gains.clip(max=MOST_GAIN) / gains).astype(np.float32)
         if not steps.any():
             return opened
-        return np.hstack([opened, encoder.bounded(tamed)[:, steps]])
+        return np.hstack([opened, encoder.bounded(masked)[:, steps]])
 
     fitted = coordinates(data.sample.raw)
     columns = np.append(np.flatnonzero(encoder.continuous), encoder.column_of[steps])
@@ -118,13 +118,13 @@ def _weights(coordinates: np.ndarray, columns: np.ndarray, first_step: int) -> n
     return weights
 
 
-def _of_sites(incidence: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
+def _of_vertices(incidence: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
     """The start is noise that a walk has smoothed, in which nodes of one group come to agree."""
     incidence = incidence[np.diff(incidence.indptr) > 1]
     linked = np.flatnonzero(incidence.sum(axis=0))
-    places = np.full((incidence.shape[1], 2), np.nan)
+    positions = np.full((incidence.shape[1], 2), np.nan)
     if not len(linked):
-        return places
+        return positions
     incidence = incidence[:, linked].astype(np.float32)
     back, sizes = incidence.T.tocsr(), incidence.sum(axis=1)[:, None]
     firsts = np.repeat(incidence.indices[incidence.indptr[:-1]], np.diff(incidence.indptr))
@@ -143,8 +143,8 @@ def _of_sites(incidence: sparse.csr_array, random: np.random.Generator) -> np.nd
     values = values / np.linalg.norm(values, axis=1, keepdims=True).clip(1e-30) + apart[part]
     values[~large[part]] = values[large[part]][:: 1 + len(part) // 1000].mean(axis=0)
     found = _settled(incidence, values, random, START_RADIUS / 3, TRIES)
-    places[linked] = _framed(found, found[large[part]])
-    return places
+    positions[linked] = _framed(found, found[large[part]])
+    return positions
 
 
 def _settled(
@@ -154,26 +154,26 @@ def _settled(
     radius: float,
     tries: int,
 ) -> np.ndarray:
-    """Places for sites that each have a companion."""
-    centred, places = spots - spots.mean(axis=0), np.zeros((len(spots), 2))
+    """Positions for vertices that each have a companion."""
+    centred, positions = spots - spots.mean(axis=0), np.zeros((len(spots), 2))
     axes = principal_axes(centred, 2)[0]
-    places[:, : axes.shape[1]] = centred @ axes
-    places *= radius / (np.sqrt(2 * np.square(places).mean()) or 1)
-    places += random.normal(0, 0.1, places.shape)
+    positions[:, : axes.shape[1]] = centred @ axes
+    positions *= radius / (np.sqrt(2 * np.square(positions).mean()) or 1)
+    positions += random.normal(0, 0.1, positions.shape)
     by_node, steps = incidence.T.tocsr(), int(np.clip(STEPS, 60 * len(spots), 1500 * len(spots)))
     parts = (incidence.indptr, incidence.indices, by_node.indptr, by_node.indices)
     arrays = [part.astype(np.int32) for part in parts]
     for start in range(0, steps, STEPS_PER_CALL):
         stop = min(steps, start + STEPS_PER_CALL)
-        _relax(*arrays, places, tries, start, stop, steps, np.uint64(random.integers(2**63)))
+        _relax(*arrays, positions, tries, start, stop, steps, np.uint64(random.integers(2**63)))
         report_progress("Drawing the map", stop, steps)
-    return places
+    return positions
 
 
-def _framed(places: np.ndarray, main: np.ndarray) -> np.ndarray:
-    """Within the unit square. What lies far beyond the `main` places is drawn in, but stays out."""
+def _framed(positions: np.ndarray, main: np.ndarray) -> np.ndarray:
+    """Within the unit square. What lies far beyond the `main` ones is drawn in, but stays out."""
     centre = np.quantile(main, [0.002, 0.998], axis=0).mean(axis=0)
-    offsets = places - centre
+    offsets = positions - centre
     radii = np.hypot(*offsets.T).clip(1e-30)
     edge = np.quantile(np.hypot(*(main - centre).T), 0.998) or 1
     drawn = edge * (1 + 0.4 * np.tanh((radii / edge - 1) / 0.4))
@@ -188,7 +188,7 @@ def _relax(
     members: np.ndarray,
     node_offsets: np.ndarray,
     edges: np.ndarray,
-    places: np.ndarray,
+    positions: np.ndarray,
     tries: int,
     start: int,
     stop: int,
@@ -196,7 +196,7 @@ def _relax(
     state: np.uint64,
 ) -> None:
     for step in range(start, stop):
-        node, rate = step % len(places), 1 - step / steps
+        node, rate = step % len(positions), 1 - step / steps
         for draw in range(1 + STRANGERS):
             other, least = node, np.inf
             for _ in range(0 if draw else tries):
@@ -204,20 +204,26 @@ def _relax(
                 edge = edges[first + _below(state, node_offsets[node + 1] - first)]
                 first = edge_offsets[edge]
                 met = members[first + _below(mix(~state), edge_offsets[edge + 1] - first)]
-                x, y = places[node, 0] - places[met, 0], places[node, 1] - places[met, 1]
+                x, y = (
+                    positions[node, 0] - positions[met, 0],
+                    positions[node, 1] - positions[met, 1],
+                )
                 if met != node and x * x + y * y < least:
                     other, least = met, x * x + y * y
             if draw:
                 state = mix(state)
-                other = _below(state, len(places))
-            x, y = places[node, 0] - places[other, 0], places[node, 1] - places[other, 1]
+                other = _below(state, len(positions))
+            x, y = (
+                positions[node, 0] - positions[other, 0],
+                positions[node, 1] - positions[other, 1],
+            )
             square = x * x + y * y
             force = rate * (2 / (0.1 + square) if draw else -2) / (1 + square)
-            places[node, 0] += force * x
-            places[node, 1] += force * y
+            positions[node, 0] += force * x
+            positions[node, 1] += force * y
             if not draw:
-                places[other, 0] -= force * x / 2
-                places[other, 1] -= force * y / 2
+                positions[other, 0] -= force * x / 2
+                positions[other, 1] -= force * y / 2
 
 
 @inner_kernel

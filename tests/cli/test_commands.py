@@ -6,7 +6,7 @@ import pytest
 
 import hedgerow as hr
 from hedgerow.cli import parser
-from hedgerow.construction.measure import DISTANCES
+from hedgerow.construction.search.measure import DISTANCES
 from hedgerow.prediction import METHODS
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import hedgerow as hr
-from hedgerow.clustering.leiden import modularity
-from hedgerow.clustering.modularity import link_graph
+from hedgerow.clustering.graph.leiden import modularity
+from hedgerow.clustering.graph.modularity import link_graph
 
 METHODS = ["auto", "spectral", "modularity"]
 

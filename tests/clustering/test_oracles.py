@@ -11,8 +11,8 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.mixture import GaussianMixture
 
 import hedgerow as hr
-from hedgerow.clustering.default.mixture import redrawn
-from hedgerow.clustering.leiden import aggregate, leiden, modularity
+from hedgerow.clustering.graph.leiden import aggregate, leiden, modularity
+from hedgerow.clustering.table.mixture import redrawn
 from hedgerow.core.kmeans import kmeans
 
 

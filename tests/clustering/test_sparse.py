@@ -10,7 +10,7 @@ from scipy import sparse
 import hedgerow as hr
 from hedgerow import dataset
 from hedgerow.columns.matrix import Matrix
-from hedgerow.construction.sparse_axes import Residuals, leading_axes
+from hedgerow.construction.features.sparse_axes import Residuals, leading_axes
 
 
 def counts(topics, rows=600, width=1500, seed=0):

@@ -74,7 +74,7 @@ def test_copies_share_a_cluster_and_blank_rows_have_none(method):
     result = hr.cluster(table, 2, method)
     assert adjusted_rand_score(truth[picks], result.labels[:-1]) == 1
     assert result.labels[-1] == -1
-    assert "100000" in result.notes[-1]
+    assert result.notes[-1] == "In no cluster (-1): 1 row with every cell missing."
 
 
 @both_methods
@@ -121,7 +121,7 @@ def test_a_gap_in_one_column_is_structure():
 
 @both_methods
 def test_rows_beyond_the_sample_and_new_rows_are_placed(method, monkeypatch):
-    monkeypatch.setattr("hedgerow.construction.sample.SAMPLE_ROWS", 200)
+    monkeypatch.setattr("hedgerow.construction.features.sample.SAMPLE_ROWS", 200)
     values, truth = oracles.blobs(0, 1200, 4, 3, spread=9)
     frame = pd.DataFrame(values, columns=list("abcd")).assign(kind=np.array(["x", "y", "z"])[truth])
     model = hr.HypergraphClustering(3, method).fit(frame[:1000])

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import pdist, squareform
 
-from hedgerow.clustering.default.joining import agglomerate
-from hedgerow.construction.nearest import nearest
+from hedgerow.clustering.table.joining import agglomerate
+from hedgerow.construction.search.nearest import nearest
 from hedgerow.core.tree import ClusterTree
 
 SEEDS = st.integers(0, 10**6)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedgerow import build_hypergraph
-from hedgerow.construction import radius
+from hedgerow.construction.search import radius
 from hedgerow.errors import LimitError
 
 

@@ -13,7 +13,7 @@ from hedgerow import (
     set_pair_distances,
     similar_rows,
 )
-from hedgerow.construction import approximate, blocks
+from hedgerow.construction.search import approximate, blocks
 from hedgerow.core.sorting import argsort_rows
 from hedgerow.errors import InputError, LimitError
 from hedgerow.parallel import parallel_config

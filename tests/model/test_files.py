@@ -3,13 +3,18 @@
 import io
 import json
 import zipfile
+from dataclasses import fields, is_dataclass
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import hedgerow as hr
+from hedgerow.model.clusters import ClusterModel
+from hedgerow.model.labels import LabelModel
+from hedgerow.model.layout import LAYOUT
 
 STORED = Path(__file__).parent / "stored"
 
@@ -21,7 +26,7 @@ def members(path):
 
 def rewritten(path, changes):
     with zipfile.ZipFile(path, "w") as archive:
-        for name, data in (members(STORED / "cluster-v1.zip") | changes).items():
+        for name, data in (members(STORED / "cluster-v2.zip") | changes).items():
             archive.writestr(name, data)
     return path
 
@@ -31,7 +36,7 @@ def array(values):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("name", ["cluster-v1", "predict-v1", "sparse-v2", "predict-v2"])
+@pytest.mark.parametrize("name", ["cluster-v2", "sparse-v2", "predict-v2"])
 def test_a_stored_model_gives_the_answers_that_it_gave(name):
     rows = STORED / ("counts.mtx" if name.startswith("sparse") else "rows.csv")
     placed = hr.load_model(STORED / f"{name}.zip").apply(rows).reset_index()
@@ -51,22 +56,33 @@ def test_a_file_is_json_and_arrays_without_ids_or_ignored_columns(tmp_path):
         assert values.dtype.kind in "bif" and 987654 not in values
 
 
+def test_the_layout_has_a_key_for_every_field():
+    pending, seen = [ClusterModel, LabelModel], set()
+    while pending:
+        kind = pending.pop()
+        seen.add(kind.__name__)
+        assert sorted(LAYOUT[kind.__name__].values()) == sorted(x.name for x in fields(kind))
+        for hint in get_type_hints(kind).values():
+            pending += [x for x in (hint, *get_args(hint)) if is_dataclass(x)]
+    assert seen == set(LAYOUT)
+
+
 def test_a_newer_version_is_refused(tmp_path):
-    document = json.loads(members(STORED / "cluster-v1.zip")["model.json"]) | {"version": 99}
+    document = json.loads(members(STORED / "cluster-v2.zip")["model.json"]) | {"version": 99}
     with pytest.raises(hr.InputError, match=r"model format 99.*upgrade hedgerow"):
         hr.load_model(rewritten(tmp_path / "new.zip", {"model.json": json.dumps(document)}))
 
 
 @pytest.mark.filterwarnings("ignore:.*in divide")
 def test_damage_gets_one_message(tmp_path):
-    whole, paths = (STORED / "cluster-v1.zip").read_bytes(), [STORED / "rows.csv"]
+    whole, paths = (STORED / "cluster-v2.zip").read_bytes(), [STORED / "rows.csv"]
     for at, data in enumerate((whole[:-40], whole[:900] + bytes(60) + whole[960:])):
         paths.append(tmp_path / f"bytes{at}.zip")
         paths[-1].write_bytes(data)
-    for at, name in enumerate(members(STORED / "cluster-v1.zip")):
+    for at, name in enumerate(members(STORED / "cluster-v2.zip")):
         for kind, data in enumerate((b"[]", array(np.array([{}])), array(np.zeros((1, 1, 1, 1))))):
             paths.append(rewritten(tmp_path / f"{at}-{kind}.zip", {name: data}))
-    right = hr.load_model(STORED / "cluster-v1.zip").apply(STORED / "rows.csv")
+    right = hr.load_model(STORED / "cluster-v2.zip").apply(STORED / "rows.csv")
     for path in paths:
         try:
             # An array that placing never reads can do no harm.

@@ -56,7 +56,7 @@ def test_propagation_reaches_far_nodes_and_isolated_ones_get_no_label():
 
 def test_a_label_profile_holds_only_the_others_labels():
     H, known = groups(60)[0], some_known()
-    label_of, expected = dict(zip(known.sites, known.codes, strict=True)), np.zeros((60, 3))
+    label_of, expected = dict(zip(known.vertices, known.codes, strict=True)), np.zeros((60, 3))
     for edge in H.edges:
         for node in edge:
             others = [label_of[other] for other in edge if other != node and other in label_of]
@@ -68,7 +68,7 @@ def test_a_label_profile_holds_only_the_others_labels():
 def test_logistic_regression_equals_scikit_learns():
     random, known = np.random.default_rng(1), some_known()
     X = random.standard_normal((60, 4))
-    expected = LogisticRegression().fit(X[known.sites], known.codes).predict_proba(X)
+    expected = LogisticRegression().fit(X[known.vertices], known.codes).predict_proba(X)
     assert logistic_shares(X, known, np.arange(60), random) == pytest.approx(expected, abs=0.003)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import hedgerow as hr
 from hedgerow.cli.inputs import CONSTRUCTION, READING, given
 from hedgerow.cli.placing import place_parts
 from hedgerow.cli.results import REPEATED, Output
-from hedgerow.clustering.partitioned import cluster_parts
+from hedgerow.clustering.api import cluster_parts
+from hedgerow.clustering.fit import Request
 from hedgerow.clustering.result import Clustering
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.uses import as_table
@@ -64,16 +64,15 @@ def cluster(
         for name in several(columns.get(key))
     }
 
-    def fit(grid: Grid, counter: Any) -> tuple[Dataset, Clustering]:
+    def read(grid: Grid, counter: Any) -> Dataset:
         grid = replace(grid, **given(options, "decimal", "date_order"))
         own = dict(columns)
         if counter is not None and counter not in (*named, options.id):
             own |= {"ignore": [*own.get("ignore", ()), counter]} if options.id else {"id": counter}
-        data = as_dataset(as_table(grid, **own), **given(options, *CONSTRUCTION))
-        return data, hr.cluster(data, **given(options, "n_clusters", "method", "seed"))
+        return as_dataset(as_table(grid, **own), **given(options, *CONSTRUCTION))
 
     parts = parquet_parts(options.input)
-    result = cluster_parts(parts, fit)
+    result = cluster_parts(parts, read, Request(**given(options, "n_clusters", "method", "seed")))
     output = summed_up(options, result.data, result.sample)
     if not options.quiet:
         rows = counted(result.n_rows, "row")

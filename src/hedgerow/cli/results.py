@@ -67,6 +67,6 @@ def save_model(options: Namespace, model: Model) -> str:
     """Write the model with the options that shape its CSV, and say so."""
     repeated = {name: value for name in REPEATED if (value := getattr(options, name, None))}
     replace(model, options=repeated).save(options.save)
-    rows = counted(len(model.anchors.raw), "row")
+    rows = counted(len(model.exemplars.raw), "row")
     held = "feature values" if model.reduction is None else "places on the leading axes"
     return f"Saved the model as {options.save}. It holds the {held} of {rows}, but no ids."

@@ -1,31 +1,26 @@
-"""The entry points of clustering, for a table or a hypergraph."""
+"""The entry point of clustering, and the only place that makes a `Clustering`."""
 
-from dataclasses import replace
+from collections.abc import Hashable
+from dataclasses import asdict, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from hedgerow.clustering.components import find_components
-from hedgerow.clustering.eigen import lowest_eigenpairs
-from hedgerow.clustering.hypergraphs import cluster_hypergraph
-from hedgerow.clustering.joint import cluster_jointly
-from hedgerow.clustering.partitioned import cluster_parts
+from hedgerow.clustering.features import fit_with_features
+from hedgerow.clustering.fit import Fit, Request
+from hedgerow.clustering.graph.default import fit_hypergraph
+from hedgerow.clustering.partitioned import InParts, PartitionedClustering, Reader
 from hedgerow.clustering.result import Clustering
-from hedgerow.clustering.spectral import unit_rows
-from hedgerow.clustering.tables import cluster_table
+from hedgerow.clustering.sampling import fit_by_sample
+from hedgerow.clustering.table.methods import fit_draw, fit_table
 from hedgerow.columns.grid import Grid
+from hedgerow.columns.parts import DaskParts, Parts
 from hedgerow.columns.uses import as_table
-from hedgerow.core.checks import check_choice, check_count
-from hedgerow.core.ids import id_index
-from hedgerow.core.laplacian import Laplacian
-from hedgerow.core.sites import Sites
+from hedgerow.core.words import counted, few
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
 from hedgerow.inputs import as_dataset, as_parts
-
-METHODS = ("auto", "spectral", "modularity")
-MAX_CLUSTERS = 2000
 
 
 def cluster(
@@ -34,6 +29,8 @@ def cluster(
     method: str = "auto",
     seed: int = 0,
     features: Any = None,
+    *,
+    min_size: int = 1,
     **construction: Any,
 ) -> Any:
     """Cluster the rows of a table, or the nodes of a hypergraph.
@@ -48,72 +45,88 @@ def cluster(
         seed: Fixes every random choice.
         features: For a hypergraph, any table with a row for a node: by id, or else in the order of
             `H.nodes`. The data decides how much each source counts.
+        min_size: The fewest rows or nodes that a cluster may have.
         construction: For a table, options of `build_hypergraph`.
 
     >>> from hedgerow import Hypergraph
     >>> cluster(Hypergraph([[1, 2, 3], [4, 5]], nodes=range(6)), 2).labels.tolist()
     [-1, 0, 0, 0, 1, 1]
     """
-    check_choice("method", method, METHODS)
-    check_count("the seed", seed, 0)
-    if n_clusters is not None:
-        check_count("the number of clusters", n_clusters, 1, MAX_CLUSTERS)
+    request = Request(n_clusters, method, seed, min_size)
     if features is None and (parts := as_parts(X)) is not None:
 
-        def fit(grid: Grid, counter: Any) -> tuple[Dataset, Clustering]:
-            data = as_dataset(as_table(grid, id=counter), **construction)
-            data = data.suited if method == "auto" else data
-            return data, cluster(data, n_clusters, method, seed)
+        def read(grid: Grid, counter: Hashable | None) -> Dataset:
+            return as_dataset(as_table(grid, id=counter), **construction)
 
-        return cluster_parts(parts, fit)
+        return cluster_parts(parts, read, request)
     data = as_dataset(X, features=features, **construction)
     if data.features is not None:
-        return cluster_jointly(data, n_clusters, method, seed)
+        return _result(data, fit_with_features(data, request), request)
     if data.kind != "table":
-        return cluster_hypergraph(data, n_clusters, method, seed)
-    if method == "modularity":
+        return _result(data, fit_hypergraph(data, request), request)
+    data = _suited(data, request)
+    return _result(data, fit_table(data, request), request)
+
+
+def cluster_parts(
+    parts: Parts | DaskParts, read: Reader, request: Request
+) -> PartitionedClustering:
+    """`cluster` for a table in partitions, whose sample `read` makes a Dataset of."""
+    population = InParts(parts, lambda grid, counter: _suited(read(grid, counter), request))
+    # A row of the sample stands for several of the table.
+    in_sample = replace(request, min_size=ceil(request.min_size / population.thinning))
+    data, fit = fit_by_sample(population, lambda draw: fit_draw(draw, in_sample))
+    return PartitionedClustering(parts, population.rows, data, _result(data, fit, request))
+
+
+def _suited(data: Dataset, request: Request) -> Dataset:
+    """A table as the method takes it."""
+    if request.method == "modularity":
         raise InputError(
             "modularity clustering takes a hypergraph: make one from the table first, "
             "with `hedgerow build` or build_hypergraph"
         )
-    return cluster_table(data.suited if method == "auto" else data, n_clusters, method, seed)
+    return data.suited if request.method == "auto" else data
 
 
-def laplacian(X: Any, **construction: Any) -> Laplacian:
-    """Zhou's normalised Laplacian as a SciPy `LinearOperator`, in the order of the nodes.
+def _result(data: Dataset, fit: Fit, request: Request) -> Clustering:
+    """The fit in the user's terms: clusters numbered by size, and nodes in the input's order."""
+    parameters = asdict(request)
+    if data.kind == "table":
+        counts, vertex_of = data.points.counts, data.points.of_row
+        parameters |= asdict(data.recipe)
+    else:
+        counts, vertex_of = data.vertices.counts, data.vertices.of_node
+    fit = fit.numbered_by_size(counts).taken(vertex_of)
+    return Clustering(
+        nodes=data.nodes,
+        labels=fit.labels.copy(),
+        confidence=fit.memberships[np.arange(len(vertex_of)), fit.labels].clip(0, 1),
+        outlier=fit.outlier,
+        odd_in=fit.odd_in,
+        method=fit.method,
+        parameters=parameters,
+        notes=_notes(data, fit, request),
+        model=fit.model,
+        sources=fit.sources,
+        _levels=fit.levels,
+        _memberships=fit.memberships,
+        _evidence=fit.evidence,
+        _names={} if data.kind == "table" else data.names,
+    )
 
-    `laplacian(H) @ numpy.eye(len(H.nodes))` is the dense matrix.
-    """
-    hypergraph = as_dataset(X, **construction).listed
-    return Laplacian.of(hypergraph.incidence(), hypergraph.weights)
 
-
-def spectral_embedding(
-    X: Any, dimensions: int = 2, normalize: bool = True, **construction: Any
-) -> pd.DataFrame:
-    """The Laplacian's lowest eigenvectors, indexed by node; `attrs["eigenvalues"]` goes with them.
-
-    Each component gives one eigenvalue 0, the largest component first. With `normalize`, each row
-    is scaled to length 1. Isolated nodes are at the origin.
-    """
-    check_count("dimensions", dimensions, 1)
-    hypergraph = as_dataset(X, **construction).listed
-    incidence, weights, _, positions = Sites.of(hypergraph)
-    operator = Laplacian.of(incidence, weights)
-    if dimensions > (connected := np.count_nonzero(operator.null)):
-        raise InputError(f"{dimensions} dimensions need more than the {connected} connected nodes")
-    components = find_components(operator, np.ones(len(positions)), None)
-    parts = replace(components, main=min(dimensions, len(components.sizes))).main_nodes()
-    pairs = []
-    for nodes in parts:
-        count = min(len(nodes), dimensions - len(parts) + 1)
-        values, vectors, _ = lowest_eigenpairs(operator.restricted(nodes), count, tolerance=1e-4)
-        pairs += [(values[at] * (at > 0), nodes, vectors[:, at]) for at in range(count)]
-    pairs = sorted(pairs, key=lambda pair: pair[0])[:dimensions]
-    rows = np.zeros((len(positions), dimensions))
-    for at, (_, nodes, vector) in enumerate(pairs):
-        rows[nodes, at] = vector * np.sign(vector[abs(vector).argmax()])
-    index = id_index(hypergraph.nodes, "node")
-    frame = pd.DataFrame((unit_rows(rows) if normalize else rows)[positions], index)
-    frame.attrs["eigenvalues"] = [float(pair[0]) for pair in pairs]
-    return frame
+def _notes(data: Dataset, fit: Fit, request: Request) -> tuple[str, ...]:
+    notes = list(fit.notes)
+    if request.n_clusters is None and not fit.is_one_by_default:
+        chosen = counted(fit.n_clusters, "cluster")
+        # The sentence on the sources stays the first.
+        notes.insert(bool(fit.sources), f"The data chose {chosen}; --clusters sets another count.")
+    for kind, marked in fit.unassigned.items():
+        if ids := [data.nodes[at] for at in np.flatnonzero(marked).tolist()]:
+            notes.append(f"{kind} are in no cluster (-1): {few(ids)}.")
+    # Notes go into reports, which name no row of a table.
+    if data.kind == "table" and (blank := np.count_nonzero(fit.labels < 0)):
+        state = "missing" if data.reduced is None else "zero"
+        notes.append(f"In no cluster (-1): {counted(int(blank), 'row')} with every cell {state}.")
+    return tuple(notes)

@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.clustering.default.second_look import ODDEST, rare_copies
 from hedgerow.clustering.drawing import Drawn, draw, merge
+from hedgerow.clustering.fit import Fit
 from hedgerow.clustering.result import Clustering
+from hedgerow.clustering.sampling import Candidates, Draw
+from hedgerow.clustering.second_look import ODDEST
 from hedgerow.clustering.trust import Trust
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import DaskParts, Parts, Piece
-from hedgerow.construction.sample import SAMPLE_ROWS, heap_size
+from hedgerow.construction.features.sample import SAMPLE_ROWS, Sample, many_copies
 from hedgerow.core.ids import id_index
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
@@ -23,7 +25,8 @@ from hedgerow.model.clusters import ClusterModel
 from hedgerow.parallel import cluster_client
 
 MOST_ROWS = 200_000  # In the sample, with its copies.
-Fit = Callable[[Grid, Any], tuple[Dataset, Clustering]]
+# Takes some rows, and the column that merely counts the rows, if there is one.
+Reader = Callable[[Grid, Any], Dataset]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,9 +87,7 @@ class PartitionedClustering:
             place = partial(_of_partition, self.model, columns)
             return self.parts.frame.map_partitions(place, meta=columns)
         pieces = self.parts.map(partial(_placed, self.model, list(columns)), "Placing rows")
-        frame = pd.concat(pieces)
-        vars(self)["labels"] = frame["cluster"].to_numpy(copy=True)  # So they are placed once.
-        return frame
+        return pd.concat(pieces)
 
     @once
     def labels(self) -> np.ndarray:
@@ -113,39 +114,41 @@ def _of_partition(model: ClusterModel, empty: pd.DataFrame, frame: pd.DataFrame)
     return _placed(model, list(empty), Piece(0, Grid.of(frame))).set_axis(frame.index)
 
 
-def cluster_parts(parts: Parts | DaskParts, fit: Fit) -> PartitionedClustering:
-    """`fit` clusters some rows, given the column that merely counts the rows, if there is one."""
-    drawn = _draw(parts, SAMPLE_ROWS, None, "Drawing a sample")
-    first, rows = drawn.frame.iloc[:, 0], drawn.rows
-    # A sample of row numbers no longer looks like them.
-    is_counter = drawn.ends[1] - drawn.ends[0] + 1 == rows > SAMPLE_ROWS and first.is_unique
-    counts = drawn.keys["count"].to_numpy()
-    copies = np.ceil(counts * min(1, MOST_ROWS / counts.sum())).astype(int)
+class InParts:
+    """The `Population` of a table in partitions."""
 
-    def fitted(frame: pd.DataFrame) -> tuple[Dataset, Clustering]:
+    def __init__(self, parts: Parts | DaskParts, read: Reader) -> None:
+        self.parts, self.read = parts, read
+        drawn = _draw(parts, SAMPLE_ROWS, None, "Drawing a sample")
+        self.rows, first = drawn.rows, drawn.frame.iloc[:, 0]
+        # A sample of row numbers no longer looks like them.
+        is_counter = drawn.ends[1] - drawn.ends[0] + 1 == self.rows > SAMPLE_ROWS
+        self.counter = first.name if is_counter and first.is_unique else None
+        self.counts = drawn.keys["count"].to_numpy()
+        copies = np.ceil(self.counts * min(1, MOST_ROWS / self.counts.sum())).astype(int)
+        self.frame = drawn.frame.take(np.repeat(np.arange(len(copies)), copies))
+        self.thinning = self.rows / len(self.frame)
+        self.draw = self._as_draw(self.frame)
+
+    def candidates(self, fit: Fit) -> Candidates:
+        assert fit.model is not None
+        odd = _draw(self.parts, ODDEST, partial(_oddness, fit.model), "Looking for rare groups")
+        counts = odd.keys["count"].to_numpy()
+
+        def redraw(copies: np.ndarray) -> Draw:
+            # An odd row with very many copies keeps its share of the table.
+            copies = np.maximum(copies, counts // self.thinning).astype(int)
+            rare = odd.frame.take(np.repeat(np.arange(len(counts)), copies))
+            return self._as_draw(pd.concat([self.frame, rare]))
+
+        raw = fit.model.rows_of(Grid.of(odd.frame)).raw
+        return Candidates(raw, counts >= many_copies(self.counts), redraw)
+
+    def _as_draw(self, frame: pd.DataFrame) -> Draw:
         grid = Grid.of(_with_distinct_ids(frame))
-        place = replace(grid.place, name=parts.name, row=lambda _: "a row of the sample")
-        return fit(replace(grid, place=place), first.name if is_counter else None)
-
-    sample = drawn.frame.take(np.repeat(np.arange(len(copies)), copies))
-    (data, result), rare = fitted(sample), np.zeros(0, int)
-    if counts.sum() < rows and (model := result.model) is not None:
-        odd = _draw(parts, ODDEST, partial(_oddness, model), "Looking for rare groups")
-        thinning, heaps = rows / len(sample), odd.keys["count"].to_numpy()
-        raw, heaped = model.rows_of(Grid.of(odd.frame)).raw, heaps >= heap_size(counts)
-        found = rare_copies(model.anchors, raw, heaped, thinning)
-        # An odd row with very many copies keeps its share of the table.
-        rare = np.repeat(np.arange(len(heaps)), np.maximum(found, heaps // thinning).astype(int))
-        if len(rare):
-            data, result = fitted(pd.concat([sample, odd.frame.take(rare)]))
-        second = f", {len(rare):,} of them from a second look at the oddest" * bool(len(rare))
-        note = (
-            f"The clusters were found on {len(sample) + len(rare):,} of the {rows:,} rows{second}."
-        )
-        result = replace(
-            result, notes=(*(x for x in result.notes if "were found on" not in x), note)
-        )
-    return PartitionedClustering(parts, rows, data, result)
+        place = replace(grid.place, name=self.parts.name, row=lambda _: "a row of the sample")
+        data = self.read(replace(grid, place=place), self.counter)
+        return Draw(data, Sample.whole(data.compared, data.points))
 
 
 def _with_distinct_ids(frame: pd.DataFrame) -> pd.DataFrame:
@@ -164,5 +167,5 @@ def _draw(parts: Parts | DaskParts, size: int, ranking: Any, step: str) -> Drawn
 
 def _oddness(model: ClusterModel, piece: Piece) -> np.ndarray:
     """The odder, the lower; but last of all for a row that the sample has."""
-    found = model.anchors.find(model.rows_of(piece.grid).raw)
+    found = model.exemplars.find(model.rows_of(piece.grid).raw)
     return np.where(found.own < 0, -found.outlier, 1)

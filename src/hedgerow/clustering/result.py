@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from hedgerow.clustering.trust import Evidence, Trust
 from hedgerow.core.ids import with_names
 from hedgerow.core.once import once
-from hedgerow.core.words import counted
-from hedgerow.errors import InputError
+from hedgerow.errors import InputError, LimitError
 from hedgerow.model.clusters import ClusterModel
+
+MAX_MEMBERSHIPS = 2**28  # Nodes times clusters.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Clustering:
     Attributes:
         nodes: The ids, in input order.
         labels: The cluster of each; -1 for a node in none.
-        confidence: From 0 to 1, the share of each node's neighbourhood that is in its cluster.
+        confidence: From 0 to 1, each node's entry of `memberships` for its own cluster.
         outlier: The higher, the odder. For a row, how many times as far it lies from its neighbours
             as is usual. For a node, from 0 to 1, how little holds it in its cluster.
         odd_in: For each row of a table, the columns most to blame for that.
@@ -44,6 +46,7 @@ class Clustering:
     notes: tuple[str, ...]
     model: ClusterModel | None = field(repr=False)
     _levels: np.ndarray = field(repr=False)
+    _memberships: sparse.csr_array = field(repr=False)
     _evidence: Evidence = field(repr=False)
     _names: Mapping[Hashable, Any] = field(default_factory=dict, repr=False)
     sources: Mapping[str, float] = field(default_factory=dict)
@@ -61,6 +64,22 @@ class Clustering:
     def levels(self) -> pd.DataFrame:
         """Nested groupings by node, coarse to fine, each named by its count. One is `labels`."""
         return pd.DataFrame(self._levels, self._index, (self._levels.max(axis=0) + 1).tolist())
+
+    @property
+    def memberships(self) -> pd.DataFrame:
+        """Node by cluster: the share of the node's neighbourhood that is in the cluster.
+
+        A row sums to 1, or to 0 for a node in no cluster.
+        """
+        if len(self.nodes) * self.n_clusters > MAX_MEMBERSHIPS:
+            raise LimitError(
+                f"the memberships of {len(self.nodes):,} nodes in {self.n_clusters:,} clusters are "
+                f"past the limit of {MAX_MEMBERSHIPS:,} numbers; `confidence` has each node's own"
+            )
+        clusters = pd.RangeIndex(self.n_clusters, name="cluster")
+        return pd.DataFrame(
+            self._memberships[:, : self.n_clusters].toarray(), self._index, clusters
+        )
 
     @once
     def trust(self) -> Trust:
@@ -97,17 +116,3 @@ class Clustering:
         if self.model is None:
             raise InputError("only clusters of a table have a model, which can take new rows")
         return self.model
-
-
-def numbering(labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """A new number for each label, by falling size and then first appearance; -1 stays -1."""
-    found, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
-    order = found[np.lexsort((first, -np.bincount(inverse, counts), found < 0))]
-    numbers = np.full(labels.max(initial=-1) + 2, -1)
-    numbers[order[order >= 0]] = np.arange(np.count_nonzero(order >= 0))
-    return numbers
-
-
-def on_choice(count: int) -> str:
-    """The note for a count that the user did not give."""
-    return f"The data chose {counted(count, 'cluster')}; --clusters sets another count."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,14 @@ REPEATS = 4
 REPEAT_ROWS = 2000
 
 Rerun = Callable[[int], tuple[np.ndarray, np.ndarray]]
+
+
+class Verdict(NamedTuple):
+    """What a method's tests found, as in `Trust`."""
+
+    structured: bool
+    separated: bool
+    gap_groups: int = 1
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,7 @@ class Evidence:
     levels: np.ndarray
     chosen: int
     rerun: Rerun
-    judge: Callable[[], tuple[bool, bool, int]]  # Structured, separated, and the gap groups.
+    judge: Callable[[], Verdict]  # Called only if the user asks for `trust`.
     seed: int
 
     def trust(self) -> Trust:

@@ -7,14 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.clustering.paper import check_clusters, fitting, point_laplacian, spectral_labels
 from hedgerow.clustering.scores import cluster_scores
+from hedgerow.clustering.table.paper import (
+    check_clusters,
+    fitting,
+    point_laplacian,
+    spectral_labels,
+)
 from hedgerow.clustering.trust import some_points, stability
+from hedgerow.construction.features.points import Points
 from hedgerow.construction.hyperedges import Recipe
-from hedgerow.construction.measure import DISTANCES
-from hedgerow.construction.neighbors import Neighbours, find_neighbours
-from hedgerow.construction.points import Points
-from hedgerow.construction.search import Space
+from hedgerow.construction.search.exact import Space
+from hedgerow.construction.search.measure import DISTANCES
+from hedgerow.construction.search.neighbors import Neighbours, find_neighbours
 from hedgerow.core.checks import check_count
 from hedgerow.errors import InputError, LimitError
 from hedgerow.inputs import as_dataset

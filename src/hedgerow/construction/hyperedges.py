@@ -9,12 +9,17 @@ import pandas as pd
 from scipy import sparse
 
 from hedgerow.columns.table import Table
-from hedgerow.construction.measure import Measure
-from hedgerow.construction.neighbors import MAX_NEIGHBOURS, SEARCHES, Neighbours, find_neighbours
-from hedgerow.construction.points import Points
-from hedgerow.construction.radius import within
-from hedgerow.construction.scaling import SCALINGS
-from hedgerow.construction.search import Space
+from hedgerow.construction.features.points import Points
+from hedgerow.construction.features.scaling import SCALINGS
+from hedgerow.construction.search.exact import Space
+from hedgerow.construction.search.measure import Measure
+from hedgerow.construction.search.neighbors import (
+    MAX_NEIGHBOURS,
+    SEARCHES,
+    Neighbours,
+    find_neighbours,
+)
+from hedgerow.construction.search.radius import within
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.distinct import first_equal
 from hedgerow.core.hypergraph import Annotations, Hypergraph

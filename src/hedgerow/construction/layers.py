@@ -1,4 +1,4 @@
-"""Two layers over the same sites: the hyperedges that were observed, and neighbours by features."""
+"""Two layers over the same vertices: the observed hyperedges, and neighbours by features."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,54 +8,54 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from hedgerow.core.once import once
-from hedgerow.core.sites import Sites
+from hedgerow.core.vertices import Vertices
 
 STEPS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Layers:
-    """The hyperedges, and the features of the sites that have any.
+    """The hyperedges, and the features of the vertices that have any.
 
     Attributes:
-        point_of: Each site's row of the next three, or -1.
+        point_of: Each vertex's row of the next three, or -1.
         coordinates: Every feature, scaled: dense or sparse.
-        places: The same on a few leading axes.
+        embedding: The same on a few leading axes.
         near: The nearest other points.
     """
 
-    sites: Sites
+    vertices: Vertices
     point_of: np.ndarray
     coordinates: Any
-    places: np.ndarray
+    embedding: np.ndarray
     near: np.ndarray
 
     @once
     def copies(self) -> sparse.csr_array:
-        """0/1, of shape (sites, points)."""
+        """0/1, of shape (vertices, points)."""
         held = np.flatnonzero(self.point_of >= 0)
         cells = (np.ones(len(held), np.float32), (held, self.point_of[held]))
-        return sparse.csr_array(cells, (len(self.point_of), len(self.places)))
+        return sparse.csr_array(cells, (len(self.point_of), len(self.embedding)))
 
     @once
     def has_company(self) -> np.ndarray:
-        return self._shares @ self.sites.incidence > 0
+        return self._shares @ self.vertices.incidence > 0
 
     @once
     def _shares(self) -> np.ndarray:
         """What a member of each hyperedge gives to each other member."""
-        others = np.diff(self.sites.incidence.indptr) - 1
+        others = np.diff(self.vertices.incidence.indptr) - 1
         return (
-            self.sites.weights
-            / self.sites.weights.max(initial=1e-300)
+            self.vertices.weights
+            / self.vertices.weights.max(initial=1e-300)
             / others.clip(1)
             * (others > 0)
         )
 
     @once
     def to_company(self) -> LinearOperator:
-        """The mean over a site's hyperedges of their other members' values; 0 without any."""
-        incidence = self.sites.incidence.astype(np.float32)
+        """The mean over a vertex's hyperedges of their other members' values; 0 without any."""
+        incidence = self.vertices.incidence.astype(np.float32)
         degrees = ((np.diff(incidence.indptr) - 1) * self._shares) @ incidence
         scale = 1 / np.where(degrees > 0, degrees, np.inf)
         back = (_diagonal(scale) @ incidence.T @ _diagonal(self._shares)).tocsr()
@@ -64,7 +64,7 @@ class Layers:
 
     @once
     def to_neighbours(self) -> LinearOperator:
-        """The mean of the values of the sites with the same or the nearest features."""
+        """The mean of the values of the vertices with the same or the nearest features."""
         (count, k), sizes = self.near.shape, self.copies.sum(axis=0)
         arrays = (np.ones(count * k), self.near.ravel(), np.arange(count + 1) * k)
         links = sparse.csr_array(arrays, (count, count))
@@ -78,7 +78,7 @@ class Layers:
     def smoothing(self, by_company: float, by_neighbours: float) -> LinearOperator:
         """A walk that goes on through each layer with these chances, and otherwise stops.
 
-        A site without features never stops it, and one without company goes by its features.
+        A vertex without features never stops it, and one without company goes by its features.
         """
         featured, met = self.point_of >= 0, self.has_company
         company = np.where(featured, by_company, 1) * met
@@ -106,9 +106,9 @@ class Layers:
         return LinearOperator(shape, forward, matmat=forward, rmatmat=backward, dtype=np.float32)
 
     def agreement(self) -> tuple[float, float]:
-        """How far a site's features are those of its company, and that in standard errors."""
+        """How far a vertex's features are those of its company, and that in standard errors."""
         held = self.point_of >= 0
-        own = self.copies @ (self.places - self.places[self.point_of[held]].mean(axis=0))
+        own = self.copies @ (self.embedding - self.embedding[self.point_of[held]].mean(axis=0))
         theirs, both = self.to_company @ own, held & self.has_company
         products = (own * theirs).sum(axis=1, dtype=float)[both]
         # Each pair of nodes is in two of the products.
@@ -116,9 +116,9 @@ class Layers:
         total = np.square(own[both]).sum(dtype=float)
         return float(products.sum() / (total or 1)), float(products.sum() / (error or 1))
 
-    def joined(self, share: float) -> Sites:
-        """Both layers as hyperedges, in which each site gives the observed ones this share."""
-        incidence, _, counts, of_node = self.sites
+    def joined(self, share: float) -> Vertices:
+        """Both layers as hyperedges, in which each vertex gives the observed ones this share."""
+        incidence, _, counts, of_node = self.vertices
         held = np.flatnonzero(self.point_of >= 0)
         first = held[np.unique(self.point_of[held], return_index=True)[1]]
         members = np.column_stack([held, first[self.near[self.point_of[held]]]])
@@ -134,7 +134,7 @@ class Layers:
         ]
         both = sparse.vstack([layer for layer, _ in parts], "csr").sorted_indices()
         both.indices, both.indptr = both.indices.astype(np.int32), both.indptr.astype(np.int32)
-        return Sites(both, np.concatenate(weights), counts, of_node)
+        return Vertices(both, np.concatenate(weights), counts, of_node)
 
 
 def _diagonal(values: np.ndarray) -> sparse.csr_array:

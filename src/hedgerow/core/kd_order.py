@@ -2,6 +2,7 @@
 
 import numpy as np
 
+TILE = 64  # Rows in a leaf, which the search compares with a query at once.
 MOST_COLUMNS = 1024  # To choose from. Among more, no box rules anything out.
 
 

@@ -49,7 +49,7 @@ class ClusterTree:
         heights = np.append(self.heights[:count], lower.heights[count:])
         return ClusterTree(parents, heights, names[lower.leaf_of])
 
-    def halved(self, places: np.ndarray, weights: np.ndarray, count: int) -> "ClusterTree":
+    def halved(self, embedding: np.ndarray, weights: np.ndarray, count: int) -> "ClusterTree":
         """The same tree grown to `count` leaves, each time by halving the one of most scatter."""
         if count <= len(self):
             return self
@@ -57,7 +57,7 @@ class ClusterTree:
 
         def offer(leaf: int, rows: np.ndarray) -> None:
             if len(rows) > 1:
-                offsets = places[rows] - np.average(places[rows], 0, weights[rows])
+                offsets = embedding[rows] - np.average(embedding[rows], 0, weights[rows])
                 scatters = weights[rows] @ offsets**2
                 along = offsets[:, scatters.argmax()]
                 cut = np.clip(np.count_nonzero(along <= 0), 1, len(rows) - 1)

@@ -187,7 +187,7 @@ def title(name: Hashable) -> str:
 
 def _of_nodes(data: Dataset) -> pd.DataFrame:
     """How busy each node is, and its attributes that are kinds; never the labels."""
-    incidence, of_node = data.sites.incidence, data.sites.of_node
+    incidence, of_node = data.vertices.incidence, data.vertices.of_node
     degrees, sizes = incidence.sum(axis=0)[of_node], np.diff(incidence.indptr) @ incidence
     columns = {DEGREE: degrees, EDGE_SIZE: sizes[of_node] / np.where(degrees, degrees, 1)}
     attributes = [data.listed.annotations.nodes.get(node, {}) for node in data.nodes]

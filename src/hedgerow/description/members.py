@@ -19,7 +19,7 @@ def leaders(data: Dataset, labels: np.ndarray) -> list[Trait]:
 
     `inside` is the share of its nodes' company that is in it, and `outside` that of chance.
     """
-    incidence, of_node = data.sites.incidence, data.sites.of_node
+    incidence, of_node = data.vertices.incidence, data.vertices.of_node
     node_at, sizes = np.argsort(of_node), np.diff(incidence.indptr)
     groups, count = labels[node_at] + 1, labels.max() + 2
     edges = np.repeat(np.arange(len(sizes)), sizes)
@@ -32,11 +32,11 @@ def leaders(data: Dataset, labels: np.ndarray) -> list[Trait]:
     held = np.bincount(groups, inside, count) / volumes.clip(1)
     order = np.lexsort((-degrees, -(inside - degrees * chance[groups]).round(9), groups))
     traits = []
-    for at, sites in enumerate(np.split(order, np.cumsum(np.bincount(groups))[:-1])[1:], 1):
-        nodes = [data.nodes[node] for node in node_at[sites[:LEADERS]]]
+    for at, vertices in enumerate(np.split(order, np.cumsum(np.bincount(groups))[:-1])[1:], 1):
+        nodes = [data.nodes[node] for node in node_at[vertices[:LEADERS]]]
         names = [str(data.names.get(node, node)) for node in nodes]
         names = [f'"{name}"' if "," in name or ";" in name else name for name in names]
-        lead = "led by" if len(sites) > LEADERS else "just"
+        lead = "led by" if len(vertices) > LEADERS else "just"
         words = f"{lead} {', '.join(names)}"
         traits.append(Trait("members", held[at] - chance[at], held[at], chance[at], words))
     return traits

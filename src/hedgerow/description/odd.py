@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.clustering.result import Clustering
-from hedgerow.construction.sample import unscaled
+from hedgerow.construction.features.sample import unscaled
 from hedgerow.dataset import Dataset
 from hedgerow.description.columns import Columns, title
 from hedgerow.description.units import percent
-from hedgerow.model.anchors import ODD
+from hedgerow.model.exemplars import ODD
 
 MOST = 50
 LOOSE = 0.5  # A node with less of its company in its own cluster is hardly held by it.
@@ -22,7 +22,7 @@ def oddest(data: Dataset, clustering: Clustering, columns: Columns, values: bool
     scores, placed = clustering.outlier, clustering.labels >= 0
     odd = scores > ODD if data.kind == "table" else clustering.confidence < LOOSE
     rows = np.flatnonzero(odd & placed)
-    rows = rows[np.lexsort((data.sites.of_node[rows], -scores[rows]))[:MOST]]
+    rows = rows[np.lexsort((data.vertices.of_node[rows], -scores[rows]))[:MOST]]
     if data.kind != "table":
         shares = map(percent, clustering.confidence[rows])
         reasons = [f"{share} of its neighbourhood is in its own cluster" for share in shares]
@@ -42,9 +42,9 @@ def _reasons(
 ) -> list[str]:
     """The columns to blame, and on which side of its neighbours the row lies in each."""
     assert clustering.model is not None
-    anchors = clustering.model.anchors
+    exemplars = clustering.model.exemplars
     raw = unscaled(data.table, data.points, data.points.of_row[rows])
-    found, number_of = anchors.find(raw), {name: at for at, name in enumerate(columns.names)}
+    found, number_of = exemplars.find(raw), {name: at for at, name in enumerate(columns.names)}
 
     def reason(at: int, column: int) -> str:
         name, own = data.points.columns.tolist()[column], raw[at, column]
@@ -53,7 +53,7 @@ def _reasons(
             cell = f"{cell:g}" if isinstance(cell, float) else cell
             return f"unusual {title(name)}" + f" ({cell})" * values
         near, units = found.near[at], columns.units(number_of[name])
-        usual = pd.Series(anchors.raw[near[near >= 0], column]).dropna().median()
+        usual = pd.Series(exemplars.raw[near[near >= 0], column]).dropna().median()
         if np.isnan(own) or np.isnan(usual):
             return f"unusual {title(name)}"
         words = f"{units.sides[int(own > usual)]} {title(name)}"

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from hedgerow.core.ids import id_index
-from hedgerow.core.sites import Sites
+from hedgerow.core.vertices import Vertices
 from hedgerow.dataset import Dataset
 from hedgerow.parallel import map_blocks
 
@@ -20,15 +20,15 @@ BLOCK_PAIRS = 2**22
 
 
 class Company:
-    """Whom each site meets, a block of sites at a time, since all pairs may not fit in memory."""
+    """Whom each vertex meets, a block at a time, since all pairs may not fit in memory."""
 
-    def __init__(self, sites: Sites, max_pairs: float = MAX_PAIRS) -> None:
-        sizes = np.diff(sites.incidence.indptr).astype(float)
+    def __init__(self, vertices: Vertices, max_pairs: float = MAX_PAIRS) -> None:
+        sizes = np.diff(vertices.incidence.indptr).astype(float)
         ordered = np.sort(sizes)
         too_large = ordered[np.cumsum(ordered**2) > max_pairs].min(initial=np.inf)
         kept = (sizes > 1) & ((sizes < too_large) | (sizes == ordered[:1].min(initial=0)))
         self.left_out = int(np.count_nonzero(~kept & (sizes > 1)))
-        self.members, weights = sites.incidence[kept], sites.weights[kept]
+        self.members, weights = vertices.incidence[kept], vertices.weights[kept]
         unit = np.median(weights) if len(weights) else 1
         self.edges = (
             self.members.T @ sparse.diags_array(weights / unit / (sizes[kept] - 1))
@@ -36,7 +36,7 @@ class Company:
         self.work = sizes[kept] @ self.members
 
     def shared(self, chosen: np.ndarray) -> sparse.csr_array:
-        """The time that each of these sites spends with each other one."""
+        """The time that each of these vertices spends with each other one."""
         counts = self.edges[chosen] @ self.members
         counts.data[counts.indices == np.repeat(chosen, np.diff(counts.indptr))] = 0
         counts.eliminate_zeros()
@@ -54,7 +54,7 @@ class Company:
 
 def usual_company(data: Dataset, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each node, those that it shares most hyperedges with, or -1, and how many they share."""
-    company, of_node = Company(data.sites), data.sites.of_node
+    company, of_node = Company(data.vertices), data.vertices.of_node
     edges, total = company.members.T.tocsr(), len(of_node)
 
     def of_block(block: np.ndarray) -> np.ndarray:
@@ -68,13 +68,13 @@ def usual_company(data: Dataset, count: int) -> tuple[np.ndarray, np.ndarray]:
         return best
 
     keys = np.concatenate(list(map_blocks(of_block, list(company.blocks()))))
-    counts, sites = np.divmod(keys[of_node], total)
-    return np.where(counts > 0, np.argsort(of_node)[total - 1 - sites], -1), counts
+    counts, vertices = np.divmod(keys[of_node], total)
+    return np.where(counts > 0, np.argsort(of_node)[total - 1 - vertices], -1), counts
 
 
 def nearest_company(data: Dataset, position: int, count: int) -> pd.DataFrame:
     """The nodes whose company is most like that of one: `node`, `distance` and `why`."""
-    company, of_node = Company(data.sites), data.sites.of_node
+    company, of_node = Company(data.vertices), data.vertices.of_node
     own, node_at = of_node[position : position + 1], np.argsort(of_node)
     query = company.unit_rows(own).toarray()[0]
     parts = map_blocks(lambda block: company.unit_rows(block) @ query, list(company.blocks()))
@@ -82,8 +82,8 @@ def nearest_company(data: Dataset, position: int, count: int) -> pd.DataFrame:
     order = np.lexsort((-company.shared(own).toarray()[0], -cosines))
     best = order[order != own[0]][:count]
 
-    def called(site: int) -> str:
-        return str(data.names.get(node := data.nodes[node_at[site]], node))
+    def called(vertex: int) -> str:
+        return str(data.names.get(node := data.nodes[node_at[vertex]], node))
 
     both = company.unit_rows(best).multiply(query).tocsr().sorted_indices()
     reasons = []

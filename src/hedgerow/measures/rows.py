@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.construction.measure import MISSING_GAP
-from hedgerow.construction.neighbors import check_neighbour_count, row_neighbours
+from hedgerow.construction.search.measure import MISSING_GAP
+from hedgerow.construction.search.neighbors import check_neighbour_count, row_neighbours
 from hedgerow.core.checks import check_count
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.ids import id_order
@@ -257,9 +257,9 @@ def _space(data: Dataset) -> tuple[Any, np.ndarray]:
 
 def _similar_sparse(data: Dataset, row: int, count: int) -> pd.DataFrame:
     reduced: Any = data.reduced
-    if np.isnan(reduced.places[row]).any():
+    if np.isnan(reduced.embedding[row]).any():
         raise InputError(f"every cell of row {data.nodes[row]!r} is zero, so no row is like it")
-    cosines = np.nan_to_num((reduced.places * reduced.places[row]).sum(axis=1), nan=-1)
+    cosines = np.nan_to_num((reduced.embedding * reduced.embedding[row]).sum(axis=1), nan=-1)
     order = np.lexsort((_id_ranks(data), data.points.of_row, -cosines))
     order = order[order != row][:count]
     shared = reduced.weighted[order].multiply(reduced.weighted[[row]]).tocsr()

@@ -1,4 +1,4 @@
-"""Nested dataclasses as a zip of one JSON document and plain arrays. Nothing is pickled."""
+"""A model as a zip of one JSON document and plain arrays. Nothing is pickled."""
 
 import io
 import json
@@ -6,7 +6,7 @@ import types
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import cache
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
@@ -17,8 +17,9 @@ from hedgerow.core.ids import plain
 from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike, check_unpacked_size, read_source
 from hedgerow.io.output import atomic_write
+from hedgerow.model.layout import FIRST_VERSION, LAYOUT, VERSION
 
-FORMAT, VERSION = "hedgerow-model", 2  # Version 1 lacks some fields that have defaults.
+FORMAT = "hedgerow-model"
 DOCUMENT = "model.json"
 
 
@@ -45,7 +46,7 @@ def read_archive(path: PathLike, by_task: Mapping[str, type]) -> Any:
                 sum(x.file_size for x in archive.infolist()), len(source.data), source.name
             )
             document = json.loads(archive.read(DOCUMENT))
-            if document["format"] != FORMAT:
+            if document["format"] != FORMAT or document["version"] < FIRST_VERSION:
                 raise ValueError
             if (version := document["version"]) <= VERSION:
                 model = _unpacked(document["model"], by_task[document["task"]], archive)
@@ -75,8 +76,8 @@ def _packed(value: Any, name: str, members: dict[str, bytes]) -> Any:
         return name
     if is_dataclass(value):
         return {
-            x.name: _packed(getattr(value, x.name), f"{name}/{x.name}", members)
-            for x in fields(value)
+            key: _packed(getattr(value, field), f"{name}/{key}", members)
+            for key, field in LAYOUT[type(value).__name__].items()
         }
     if isinstance(value, Mapping):  # As pairs, because a key need not be text.
         value = list(value.items())
@@ -95,8 +96,9 @@ def _unpacked(value: Any, kind: Any, archive: zipfile.ZipFile) -> Any:
     if kind is np.ndarray:
         return np.lib.format.read_array(io.BytesIO(archive.read(value)), allow_pickle=False)
     if isinstance(kind, type) and is_dataclass(kind):
-        hints = _hints(kind)
-        return kind(**{name: _unpacked(x, hints[name], archive) for name, x in value.items()})
+        hints, field_of = _hints(kind), LAYOUT[kind.__name__]
+        parts = {field_of[key]: part for key, part in value.items()}
+        return kind(**{name: _unpacked(x, hints[name], archive) for name, x in parts.items()})
     if get_origin(kind) is Mapping:
         return {
             _unpacked(key, Any, archive): _unpacked(x, get_args(kind)[1], archive)

@@ -1,9 +1,9 @@
 """What the models of clusters and of labels share: reading new rows as the fit read its own."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,22 +15,23 @@ from hedgerow.columns.id_columns import read_ids
 from hedgerow.columns.matrix import Matrix, finite
 from hedgerow.columns.schema import Schema
 from hedgerow.columns.table import Table
-from hedgerow.construction.reduction import Reduction
-from hedgerow.construction.scaling import raw_values
+from hedgerow.construction.features.reduction import Reduction
+from hedgerow.construction.features.scaling import raw_values
 from hedgerow.core.names import folded
 from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike
 from hedgerow.io.tables.formats import read_grid
 from hedgerow.io.tables.options import Options
-from hedgerow.model.anchors import Anchors
 from hedgerow.model.archive import write_archive
 from hedgerow.model.drift import Drift
+from hedgerow.model.exemplars import Exemplars
 from hedgerow.parallel import map_blocks
 
 OTHERWISE = (
     "correct the cell or, if this file differs from the fit's, give --decimal or --date-order"
 )
 BLOCK_CELLS = 2**18
+T = TypeVar("T")
 
 
 class Rows(NamedTuple):
@@ -42,15 +43,21 @@ class Rows(NamedTuple):
     def part(self, rows: slice) -> "Rows":
         return Rows(self.raw[rows], None if self.weighted is None else self.weighted[rows])
 
+    def map(self, function: Callable[["Rows"], T]) -> Iterable[T]:
+        """The function's result on each block of rows, in order."""
+        size = max(256, BLOCK_CELLS // max(self.raw.shape[1], 64))
+        tasks = [(self.part(slice(at, at + size)),) for at in range(0, len(self.raw), size)]
+        return map_blocks(function, tasks, step="Placing rows")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A Schema, and what places a row.
+    """A Schema, and what assigns a row.
 
     Attributes:
         schema: How to read the columns that the model needs.
-        columns: Their names, in the anchors' order.
-        anchors: Distinct rows of the fit.
+        columns: Their names, in the exemplars' order.
+        exemplars: Distinct rows of the fit.
         options: Those of the command that saved it, which `hedgerow apply` repeats.
         reduction: For a sparse table, what gives its rows the axes that stand in for columns.
     """
@@ -58,7 +65,7 @@ class Model:
     task: ClassVar[str]
     schema: Schema
     columns: tuple[Hashable, ...]
-    anchors: Anchors
+    exemplars: Exemplars
     options: Mapping[str, Any]
     reduction: Reduction | None = field(default=None, kw_only=True)
 
@@ -67,7 +74,7 @@ class Model:
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster, or the label, of each row of a table or of a file."""
-        return self.place(self.rows_of(self.read(X))).iloc[:, 0].to_numpy()
+        return self.assign(self.rows_of(self.read(X))).iloc[:, 0].to_numpy()
 
     def apply(self, X: Any) -> pd.DataFrame:
         """All that the model says of each row, by id. `attrs["moved"]` names changed columns."""
@@ -79,17 +86,17 @@ class Model:
     def answers(self, grid: Grid, drift: bool = True) -> tuple[pd.DataFrame, Drift | None]:
         """The frame of `apply`, and for a dense table what tells whether its columns have moved."""
         rows = self.rows_of(grid)
-        frame, names = self.place(rows), [folded(name) for name in grid.frame.columns]
+        frame, names = self.assign(rows), [folded(name) for name in grid.frame.columns]
         frame.index = grid.frame.index.to_flat_index()
         if self.schema.id is not None and folded(self.schema.id) in names:
             frame.index = read_ids(grid.cells(names.index(folded(self.schema.id))), grid.typed)
         wanted = drift and not self.reduction
-        return frame.rename_axis("node"), Drift.of(self.anchors, rows.raw) if wanted else None
+        return frame.rename_axis("node"), Drift.of(self.exemplars, rows.raw) if wanted else None
 
     def moved(self, drift: Drift | None, grid: Grid | None) -> dict[Hashable, str]:
         """By column, what has changed since the fit."""
         if self.reduction is None or grid is None:
-            return drift.moved(self.anchors, self.columns) if drift else {}
+            return drift.moved(self.exemplars, self.columns) if drift else {}
         absent = self.reduction.absent(_matrix_of(grid, self.reduction))
         return dict.fromkeys(absent, "it is absent, and counts as zero")
 
@@ -127,37 +134,39 @@ class Model:
         grid = replace(grid, place=replace(grid.place, advice=OTHERWISE))
         if self.reduction is not None:
             weighted = self.reduction.weighted(_matrix_of(grid, self.reduction), grid.place.name)
-            return Rows(self.reduction.places(weighted)[:, np.array(self.columns)], weighted)
+            return Rows(self.reduction.embed(weighted)[:, np.array(self.columns)], weighted)
         features = self.schema.transform(grid)
         order = features.columns.get_indexer(pd.Index(self.columns, tupleize_cols=False))
         return Rows(raw_values(features, self.schema.levels)[:, order])
 
-    def place(self, rows: Rows) -> pd.DataFrame:
+    def assign(self, rows: Rows) -> pd.DataFrame:
         """The results for new rows, or for those outside a fit's sample."""
-        size = max(256, BLOCK_CELLS // max(rows.raw.shape[1], 64))
-        tasks = [(rows.part(slice(at, at + size)),) for at in range(0, len(rows.raw), size)]
-        return pd.concat(map_blocks(self._place, tasks, step="Placing rows"), ignore_index=True)
+        return pd.concat(rows.map(self._assign), ignore_index=True)
 
-    def _place(self, rows: Rows) -> pd.DataFrame:
+    def _assign(self, rows: Rows) -> pd.DataFrame:
         raise NotImplementedError
 
     def check(self) -> None:
         """Raise some error unless the parts fit together, before any kernel trusts them."""
-        anchors, divide = self.anchors, self.anchors.divide
+        exemplars, sides = self.exemplars, self.exemplars.sides
         rows = {
-            len(anchors.raw),
-            len(anchors.counts),
-            *((len(divide.places), len(divide.groups)) if divide else ()),
+            len(exemplars.raw),
+            len(exemplars.counts),
+            *((len(sides.embedding), len(sides.groups)) if sides else ()),
         }
-        columns = {anchors.raw.shape[1], len(anchors.encoder.categorical), len(self.schema.forms)}
+        columns = {
+            exemplars.raw.shape[1],
+            len(exemplars.encoder.categorical),
+            len(self.schema.forms),
+        }
         if len(rows) > 1 or len(columns) > 1 or set(self.columns) != set(self.schema.forms):
             raise ValueError
         weighted = None
         if (reduction := self.reduction) is not None:
             width = len(reduction.columns)
             weighted = sparse.eye_array(2, width, format="csr")
-            reduction.places(weighted)[:, np.array(self.columns)]
-        self.place(Rows(anchors.raw[[0, -1]], weighted))
+            reduction.embed(weighted)[:, np.array(self.columns)]
+        self.assign(Rows(exemplars.raw[[0, -1]], weighted))
 
 
 def _matrix_of(grid: Grid, reduction: Reduction) -> Matrix:

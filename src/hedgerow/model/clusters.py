@@ -5,17 +5,18 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from hedgerow.model.anchors import BLAMED, ODD, VOTERS, majority
 from hedgerow.model.base import Model, Rows
+from hedgerow.model.exemplars import BLAMED, ODD, VOTERS, majority, vote_shares
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ClusterModel(Model):
-    """A row goes with its nearest anchors.
+    """A row goes with its nearest exemplars.
 
     Attributes:
-        levels: Each anchor's cluster at each level, coarse to fine.
+        levels: Each exemplar's cluster at each level, coarse to fine.
         chosen: Which of the levels is the answer.
     """
 
@@ -23,15 +24,21 @@ class ClusterModel(Model):
     levels: np.ndarray
     chosen: int
 
-    def _place(self, rows: Rows) -> pd.DataFrame:
-        """The nearest anchors vote at the chosen level. The losers have no say at the others."""
+    def _assign(self, rows: Rows) -> pd.DataFrame:
+        return self.vote(rows)[0]
+
+    def vote(self, rows: Rows) -> tuple[pd.DataFrame, sparse.csr_array]:
+        """The nearest exemplars vote at the chosen level. The losers have no say at the others.
+
+        With the answers come the memberships: each cluster's share of a row's nearest exemplars.
+        """
         raw = rows.raw
-        near, own, outlier, blame, overruled = self.anchors.find(raw)
+        near, own, outlier, blame, overruled = self.exemplars.find(raw)
         # The fit was misled by that cell too, so the row is placed anew, unless a cluster that it
         # is in might then vanish. Where it is a cluster by itself, it stays one.
         sizes = np.column_stack([np.bincount(labels)[labels[own]] for labels in self.levels.T])
         anew = (own < 0) | (overruled & ((sizes == 1) | (sizes > VOTERS)).all(axis=1))
-        blank, placed = self.anchors.blank(raw), {}
+        blank, placed = self.exemplars.blank(raw), {}
         voters = np.where(anew[:, None], near, own[:, None])
         for level in (*range(self.chosen, self.levels.shape[1]), *range(self.chosen)):
             votes = np.where(voters < 0, -1, self.levels[voters, level])
@@ -40,19 +47,20 @@ class ClusterModel(Model):
         for level, labels in placed.items():
             alone = (own >= 0) & (sizes[:, level] == 1)
             labels[alone] = self.levels[own[alone], level]
-        agree = (self.levels[near, self.chosen] == placed[self.chosen][:, None]) & (near >= 0)
-        lonely = (near < 0).all(axis=1) & ~blank
-        confidence = np.where(lonely, 1, agree.sum(axis=1) / (near >= 0).sum(axis=1).clip(1))
-        frame = {"cluster": placed[self.chosen], "confidence": confidence, "outlier": outlier}
+        counts, labels = self.levels.max(axis=0) + 1, placed[self.chosen]
+        votes = np.where((near < 0) | blank[:, None], -1, self.levels[near, self.chosen])
+        lonely = (votes < 0).all(axis=1)
+        votes[lonely, 0] = labels[lonely]
+        memberships = vote_shares(votes, counts[self.chosen])
+        confidence = memberships[np.arange(len(raw)), labels]
+        frame = {"cluster": labels, "confidence": confidence, "outlier": outlier}
         frame["odd_in"] = self._names(blame)
         if self.reduction is not None:  # An axis means nothing to the user.
             odd = np.flatnonzero(outlier > ODD)
             frame["odd_in"][:] = ""
             frame["odd_in"][odd] = self.reduction.heaviest(rows.weighted[odd], BLAMED)
-        counts = self.levels.max(axis=0) + 1
-        return pd.DataFrame(
-            frame | {f"level_{count}": placed[at] for at, count in enumerate(counts)}
-        )
+        frame |= {f"level_{count}": placed[at] for at, count in enumerate(counts)}
+        return pd.DataFrame(frame), memberships
 
     def _names(self, blame: np.ndarray) -> np.ndarray:
         first = np.array([*map(str, self.columns), ""], object)

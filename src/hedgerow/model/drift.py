@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.core.words import counted, short
-from hedgerow.model.anchors import Anchors
+from hedgerow.model.exemplars import Exemplars
 
 SHIFT = 0.4  # Of the middle 90% of a column, or of its shares.
 
@@ -31,8 +31,10 @@ class Drift(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def of(cls, anchors: Anchors, raw: np.ndarray, weights: np.ndarray | None = None) -> "Drift":
-        (low, high), encoder = anchors.ranges, anchors.encoder
+    def of(
+        cls, exemplars: Exemplars, raw: np.ndarray, weights: np.ndarray | None = None
+    ) -> "Drift":
+        (low, high), encoder = exemplars.ranges, exemplars.encoder
         known, categorical = np.count_nonzero(raw == raw, axis=0), encoder.categorical
         with np.errstate(over="ignore", invalid="ignore"):
             least, most = low - 2 * encoder.span, high + 2 * encoder.span
@@ -56,10 +58,10 @@ class Drift(NamedTuple):
     def plus(self, other: "Drift") -> "Drift":
         return Drift._make(np.add(a, b) for a, b in zip(self, other, strict=True))  # type: ignore[call-overload]
 
-    def moved(self, anchors: Anchors, names: Sequence[Hashable]) -> dict[Hashable, str]:
+    def moved(self, exemplars: Exemplars, names: Sequence[Hashable]) -> dict[Hashable, str]:
         """By column, what has changed. The fewer the rows, the more it takes."""
-        moved, encoder, (lows, highs) = {}, anchors.encoder, anchors.ranges
-        old = Drift.of(anchors, anchors.raw, anchors.counts)
+        moved, encoder, (lows, highs) = {}, exemplars.encoder, exemplars.ranges
+        old = Drift.of(exemplars, exemplars.raw, exemplars.counts)
         ends = np.cumsum(
             np.append(0, np.where(encoder.categorical, np.nan_to_num(highs) + 2, 0))
         ).astype(int)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, softmax
 
-from hedgerow.construction.places import project
+from hedgerow.construction.features.axes import project
 from hedgerow.core.ids import id_index
 from hedgerow.model.base import Model, Rows
 
@@ -72,12 +72,12 @@ class LabelModel(Model):
 
     Attributes:
         labels: The label behind each number.
-        shares: What the fit gave each anchor, of shape (anchors, labels).
+        shares: What the fit gave each exemplar, of shape (exemplars, labels).
         slopes: The regression's, on the bounded coordinates or the weighted sparse rows, with the
             intercepts last.
         linear: The regression's part in the mix, from 0 to 1.
         calibration, breadth: As for `answers`.
-        known: How many of each anchor's rows had each label.
+        known: How many of each exemplar's rows had each label.
     """
 
     task: ClassVar[str] = "predict"
@@ -90,18 +90,18 @@ class LabelModel(Model):
     breadth: float | None = None
     known: np.ndarray | None = None
 
-    def _place(self, rows: Rows) -> pd.DataFrame:
-        encoder, (near, own, outlier, *_) = self.anchors.encoder, self.anchors.find(rows.raw)
+    def _assign(self, rows: Rows) -> pd.DataFrame:
+        encoder, (near, own, outlier, *_) = self.exemplars.encoder, self.exemplars.find(rows.raw)
         voters = np.where(own[:, None] < 0, near, own[:, None])
         shares = sum(self.shares[voter] * (voter >= 0)[:, None] for voter in voters.T)
         shares = (1 - self.linear) * shares / (voters >= 0).sum(axis=1, keepdims=True)
         if self.linear:
             if rows.weighted is None:
-                scores = project(encoder.bounded(encoder.tamed(rows.raw)), self.slopes[:-1])
+                scores = project(encoder.bounded(encoder.masked(rows.raw)), self.slopes[:-1])
             else:
                 scores = rows.weighted @ self.slopes[:-1]
             shares += self.linear * softmax(scores + self.slopes[-1], axis=1)
         copies = None if self.known is None else self.known[own] * (own >= 0)[:, None]
-        informed = ~self.anchors.blank(rows.raw)
+        informed = ~self.exemplars.blank(rows.raw)
         frame = answers(shares, informed, self.labels, self.calibration, self.breadth, copies)
         return frame.assign(outlier=outlier)

@@ -77,19 +77,19 @@ def hypergraph(H: Any, ax: Axes | None = None, seed: int = 0) -> Axes:
         graph = graph.to_hypergraph(MAX_DRAWN)
     if max(len(graph.nodes), len(graph.edges)) > MAX_DRAWN:
         raise LimitError(f"only up to {MAX_DRAWN} nodes and {MAX_DRAWN} hyperedges can be drawn")
-    ax, places = axes(ax), layout(as_dataset(graph), seed)
-    alone = np.isnan(places[:, 0])
-    places[alone] = np.column_stack([np.linspace(0, 1, alone.sum()), np.full(alone.sum(), -0.2)])
+    ax, positions = axes(ax), layout(as_dataset(graph), seed)
+    alone = np.isnan(positions[:, 0])
+    positions[alone] = np.column_stack([np.linspace(0, 1, alone.sum()), np.full(alone.sum(), -0.2)])
     turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
     for at, members in enumerate(np.split(graph.members, graph.offsets[1:-1])):
         if len(members):
-            rim = (places[members, None] + (0.035 + 0.008 * (at % 4)) * circle).reshape(-1, 2)
+            rim = (positions[members, None] + (0.035 + 0.008 * (at % 4)) * circle).reshape(-1, 2)
             colour = COLOURS[at % len(COLOURS)]
             outline = rim[ConvexHull(rim).vertices]
             ax.add_patch(Polygon(outline, facecolor=(colour, 0.12), edgecolor=colour))
-    ax.scatter(places[:, 0], places[:, 1], s=14, color="black", zorder=3)
-    for name, place in zip(texts(graph.nodes, 14), places, strict=True):
+    ax.scatter(positions[:, 0], positions[:, 1], s=14, color="black", zorder=3)
+    for name, place in zip(texts(graph.nodes, 14), positions, strict=True):
         options: Any = {"textcoords": "offset points", "fontsize": 8, "path_effects": _HALO}
         ax.annotate(name, place, (4, 3), **options)
     ax.set_aspect("equal")

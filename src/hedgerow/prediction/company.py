@@ -20,12 +20,12 @@ def label_profiles(edges: Edges, known: Known) -> np.ndarray:
     shares = incidence.T @ (in_edge * (weights / np.maximum(labelled, 1))[:, None])
     # A labelled node sees each of its hyperedges with one label fewer.
     each = np.where(labelled > 1, weights / np.maximum(labelled - 1, 1), 0)
-    around = incidence.T.tocsr()[known.sites]
-    shares[known.sites] = around @ (in_edge * each[:, None])
+    around = incidence.T.tocsr()[known.vertices]
+    shares[known.vertices] = around @ (in_edge * each[:, None])
     # Summed afresh, since taking the own label off afterwards would leave its trace in rounding.
     node = np.repeat(np.arange(len(known)), np.diff(around.indptr))
     alike = (in_edge[around.indices, known.codes[node]] - 1) * each[around.indices]
-    shares[known.sites, known.codes] = np.bincount(node, alike, len(known))
+    shares[known.vertices, known.codes] = np.bincount(node, alike, len(known))
     totals = shares.sum(axis=1, keepdims=True)
     return shares / np.where(totals > 0, totals, 1)
 

@@ -16,7 +16,7 @@ from scipy import linalg, sparse
 from hedgerow.core.checks import check_count
 from hedgerow.core.distinct import first_equal
 from hedgerow.core.ids import id_index, is_missing
-from hedgerow.core.sites import Sites
+from hedgerow.core.vertices import Vertices
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
 from hedgerow.inputs import as_dataset
@@ -30,7 +30,7 @@ LEAST_HELD = 10
 
 @dataclass(frozen=True, eq=False)
 class Completer:
-    """The regression among the common sites, and the hyperedges for the rest."""
+    """The regression among the common vertices, and the hyperedges for the rest."""
 
     members: sparse.csr_array
     edges: sparse.csr_array
@@ -56,7 +56,7 @@ class Completer:
         return cls(incidence, edges, degrees, penalty, common, -inverse / inverse.diagonal())
 
     def best(self, given: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The other sites that score highest, and their scores. Ties go to the commoner."""
+        """The other vertices that score highest, and their scores. Ties go to the commoner."""
         shrunk, slots = 1 / (self.degrees[given] + self.penalty), np.isin(given, self.common)
         parts = (
             sparse.csr_array([shrunk * slots, shrunk * ~slots]) @ self.edges[given] @ self.members
@@ -76,7 +76,7 @@ class Completer:
         return near, scores[near]
 
     def popular(self, given: np.ndarray, count: int) -> np.ndarray:
-        """The commonest other sites."""
+        """The commonest other vertices."""
         pool = (
             self.common if count + len(given) <= len(self.common) else np.arange(len(self.degrees))
         )
@@ -111,20 +111,20 @@ def complete(
     check_count("count", count)
     check_count("the seed", seed, 0)
     data = as_dataset(H, tables=False)
-    sites, queries = data.sites, []
+    vertices, queries = data.vertices, []
     for group in groups if pd.api.types.is_list_like(groups) else [groups]:
         if not pd.api.types.is_list_like(group):
             raise InputError(f"each group must be a collection of nodes, as in [[{group!r}]]")
         positions = [data.position(node) for node in group if not is_missing(node)]
-        queries.append(np.unique(sites.of_node[positions]))
-    if not len(sites.weights):
+        queries.append(np.unique(vertices.of_node[positions]))
+    if not len(vertices.weights):
         raise InputError("the hypergraph has no hyperedge to learn from")
-    jobs: list[Any] = [(Completer.fit, sites.incidence, sites.weights)]
-    jobs += [(_tested, sites, count, seed)] * test
+    jobs: list[Any] = [(Completer.fit, vertices.incidence, vertices.weights)]
+    jobs += [(_tested, vertices, count, seed)] * test
     model, *score = map_blocks(
         lambda job, *arguments: job(*arguments), jobs, step="Learning what goes together"
     )
-    node_at, rows = np.argsort(sites.of_node), []
+    node_at, rows = np.argsort(vertices.of_node), []
     for query, given in enumerate(queries):
         rows += [(query, *offer) for offer in _offers(data, node_at, model, given, count)]
     columns = ["query", "node", "score", "with_any", "with_all", "hyperedges", "why"]
@@ -143,25 +143,25 @@ def _offers(
     shared, held, sizes = (theirs @ own.T).toarray(), own.sum(axis=0), np.diff(own.indptr)
     with_any, with_all = theirs @ (held > 0), theirs @ (held == len(given))
     names = [data.names.get(node := data.nodes[at], node) for at in node_at[given]]
-    for at, site in enumerate(best):
+    for at, vertex in enumerate(best):
         tops = np.argsort(-shared[at] / (sizes + model.penalty), kind="stable")[:2]
         parts = [
             f"{shared[at, x]:,} of the {sizes[x]:,} with {names[x]}" for x in tops if shared[at, x]
         ]
         why = f"in {' and '.join(parts)}" if parts else "only common: it never met these"
         counts = with_any[at], with_all[at], theirs.indptr[at + 1] - theirs.indptr[at]
-        yield data.nodes[node_at[site]], scores[at], *counts, why
+        yield data.nodes[node_at[vertex]], scores[at], *counts, why
 
 
-def _tested(sites: Sites, count: int, seed: int) -> dict[str, Any]:
-    incidence, random = sites.incidence, np.random.default_rng(seed)
+def _tested(vertices: Vertices, count: int, seed: int) -> dict[str, Any]:
+    incidence, random = vertices.incidence, np.random.default_rng(seed)
     first = first_equal(incidence.indptr, incidence.indices)
     distinct = np.flatnonzero((first == np.arange(len(first))) & (np.diff(incidence.indptr) > 1))
     held = random.permutation(distinct)[: min(HELD_OUT, len(distinct) // 5)]
     if len(held) < LEAST_HELD:
         return {"held_out": 0, "found": np.nan, "popularity": np.nan}
     kept = ~np.isin(first, held)
-    model, hits = Completer.fit(incidence[kept], sites.weights[kept]), []
+    model, hits = Completer.fit(incidence[kept], vertices.weights[kept]), []
     for edge in held:
         hidden, *rest = random.permutation(
             incidence.indices[slice(*incidence.indptr[edge : edge + 2])]

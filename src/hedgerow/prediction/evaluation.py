@@ -61,7 +61,7 @@ def evaluate(
         task.check(method)
     known, random, rows = task.known, np.random.default_rng(seed), []
     # Copies are hidden together, or each would give the other away.
-    groups, group_of = np.unique(task.group_of[known.sites], return_inverse=True)
+    groups, group_of = np.unique(task.group_of[known.vertices], return_inverse=True)
     if len(groups) < 2:
         raise InputError("an evaluation needs at least two labelled nodes that differ")
     count = min(max(round(hidden * len(groups)), 1), len(groups) - 1)
@@ -69,14 +69,14 @@ def evaluate(
     for repeat in range(repeats):
         held = (random.permutation(len(groups)) < count)[group_of]
         training, truth = known[~held], known[held]
-        sites, row = truth.sites[truth.nodes()[0]], {}
+        vertices, row = truth.vertices[truth.nodes()[0]], {}
         for method in methods:
             if method in ("auto", COMBINED):
-                shares = resolve(task, training, method).shares(task, training, sites)
+                shares = resolve(task, training, method).shares(task, training, vertices)
             else:
-                shares = task.shares([method], training, sites)[method]
+                shares = task.shares([method], training, vertices)[method]
             row[method] = truth.hits(winners(shares)).mean()
-        commonest = np.full(len(sites), training.prior.argmax())
+        commonest = np.full(len(vertices), training.prior.argmax())
         rows.append(row | {"majority": truth.hits(commonest).mean()})
         report_progress("Evaluating", repeat + 1, repeats)
     return Evaluation(pd.DataFrame(rows).rename_axis("repeat"), hidden, k, task.counting, seed)

@@ -12,7 +12,7 @@ from hedgerow.core.ids import id_index, with_names
 from hedgerow.core.once import once
 from hedgerow.core.words import counted
 from hedgerow.errors import InputError
-from hedgerow.model.anchors import Anchors
+from hedgerow.model.exemplars import Exemplars
 from hedgerow.model.labels import LabelModel, answers
 from hedgerow.parallel import serial_libraries
 from hedgerow.prediction.logistic import logistic_slopes
@@ -162,23 +162,25 @@ def predict(
 
 
 def _labelled(task: Task, plan: Plan) -> pd.DataFrame:
-    sites, site_of = np.unique(task.site_of[task.unknown], return_inverse=True)
-    shares = plan.shares(task, task.known, sites) if len(sites) else np.ones((0, len(task.names)))
-    informed = task.informed([plan.method], task.known, sites)[plan.method]
-    copies = _copies(task, plan, sites)
+    vertices, vertex_of = np.unique(task.vertex_of[task.unknown], return_inverse=True)
+    shares = (
+        plan.shares(task, task.known, vertices) if len(vertices) else np.ones((0, len(task.names)))
+    )
+    informed = task.informed([plan.method], task.known, vertices)[plan.method]
+    copies = _copies(task, plan, vertices)
     frame = answers(shares, informed, task.names, plan.calibration, plan.breadth, copies)
-    frame = frame.iloc[site_of]
+    frame = frame.iloc[vertex_of]
     frame.index = id_index((task.data.nodes[at] for at in task.unknown.tolist()), "node")
     frame = with_names(frame, frame.index, task.data.names)
     frame.attrs = {"method": plan.method, "k": task.k, "counting": task.counting, "seed": task.seed}
     return frame
 
 
-def _copies(task: Task, plan: Plan, sites: np.ndarray) -> np.ndarray | None:
-    """The labels of the rows at the sites. The paper's votes count them already."""
+def _copies(task: Task, plan: Plan, vertices: np.ndarray) -> np.ndarray | None:
+    """The labels of the rows at the vertices. The paper's votes count them already."""
     if task.data.kind != "table" or plan.method in PAPER or plan.breadth is not None:
         return None
-    return task.known.tally(len(task.data.points) + 1)[sites].toarray()
+    return task.known.tally(len(task.data.points) + 1)[vertices].toarray()
 
 
 def _model(task: Task, plan: Plan) -> LabelModel:
@@ -192,10 +194,10 @@ def _model(task: Task, plan: Plan) -> LabelModel:
         slopes = logistic_slopes(task.columns, task.known, np.random.default_rng(task.seed))
         slopes[:-1] /= data.coordinates[1]
     with serial_libraries():
-        anchors = Anchors.fit(sample.raw, data.points.counts[sample.chosen], data.encoder)
+        exemplars = Exemplars.fit(sample.raw, data.points.counts[sample.chosen], data.encoder)
     columns = tuple(data.points.columns.tolist())
     return LabelModel(
-        *(data.compared.schema.only(columns), columns, anchors, {}),
+        *(data.compared.schema.only(columns), columns, exemplars, {}),
         *(tuple(task.names), shares, slopes, linear),
         *(plan.calibration, plan.breadth, _copies(task, plan, sample.chosen)),
         reduction=data.reduction,

@@ -22,12 +22,12 @@ MEMORY = 8
 
 
 def logistic_shares(
-    features: Any, known: Known, sites: np.ndarray, random: np.random.Generator
+    features: Any, known: Known, vertices: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
-    """The probability of each label at `sites`, learned from the known sites' features."""
+    """The probability of each label at `vertices`, learned from the known vertices' features."""
     slopes = logistic_slopes(features, known, random)
     with serial_libraries():
-        return softmax(features[sites] @ slopes[:-1] + slopes[-1], axis=1)
+        return softmax(features[vertices] @ slopes[:-1] + slopes[-1], axis=1)
 
 
 def logistic_slopes(features: Any, known: Known, random: np.random.Generator) -> np.ndarray:
@@ -35,7 +35,7 @@ def logistic_slopes(features: Any, known: Known, random: np.random.Generator) ->
     if len(known) > (most := MAX_TRAINING * (5 if sparse.issparse(features) else 1)):
         known = known[np.sort(random.choice(len(known), most, replace=False))]
     present, codes = np.unique(known.codes, return_inverse=True)
-    rows, each = features[known.sites].astype(np.float32), np.arange(len(known))
+    rows, each = features[known.vertices].astype(np.float32), np.arange(len(known))
     # Centred rows, and each slope in units of its column's length, take far fewer rounds.
     mean = np.asarray(rows.mean(axis=0), np.float32)
     squares = np.append((rows * rows).sum(axis=0) - len(known) * mean**2, len(known)).clip(0)

@@ -17,30 +17,30 @@ KEPT = 12  # With more labels than that, each node and hyperedge passes on only 
 
 
 def nearest_labelled(laplacian: Laplacian, known: Known) -> tuple[np.ndarray, np.ndarray]:
-    """For each site, the labelled one that the fewest hyperedges lead to, or -1; and how many."""
+    """For each vertex, the labelled one that the fewest hyperedges lead to, or -1; and how many."""
     count = laplacian.shape[0]
     nearest, steps = np.full(count + 1, -1), np.full(count + 1, np.inf)
-    if len(labelled := np.unique(known.sites[known.sites < count])):
+    if len(labelled := np.unique(known.vertices[known.vertices < count])):
         options = {"return_predecessors": True, "unweighted": True, "min_only": True}
         lengths, _, sources = dijkstra(laplacian.links(), False, labelled, **options)
         nearest[:count], steps[:count] = sources[:count].clip(-1), lengths[:count] / 2
     return nearest, steps
 
 
-def propagate(laplacian: Laplacian, known: Known, sites: np.ndarray) -> np.ndarray:
-    """Label shares at `sites`, from F = sum of (ALPHA Theta)^t Y.
+def propagate(laplacian: Laplacian, known: Known, vertices: np.ndarray) -> np.ndarray:
+    """Label shares at `vertices`, from F = sum of (ALPHA Theta)^t Y.
 
-    Theta is I - L, and Y holds the known labels. A site past the Laplacian's is in no hyperedge.
+    Theta is I - L, and Y holds the known labels. A vertex past the Laplacian's is in no hyperedge.
     """
     count, prior = laplacian.shape[0], known.prior
     seeds = known.tally(count + 1).tocsc()
-    seeds.data /= np.bincount(known.sites)[seeds.indices]  # Copies of a row share one vote.
+    seeds.data /= np.bincount(known.vertices)[seeds.indices]  # Copies of a row share one vote.
 
     fields = _leading_fields if known.n_labels > MANY_LABELS else _fields
-    # A site that the steps do not reach takes after the nearest labelled one, if any.
-    nearest, steps = (x[sites] for x in nearest_labelled(laplacian, known))
+    # A vertex that the steps do not reach takes after the nearest labelled one, if any.
+    nearest, steps = (x[vertices] for x in nearest_labelled(laplacian, known))
     scores = fields(
-        laplacian, seeds[:count], np.sqrt(prior), np.where(steps <= STEPS, sites, nearest)
+        laplacian, seeds[:count], np.sqrt(prior), np.where(steps <= STEPS, vertices, nearest)
     )
     scores[(nearest < 0) | ~scores.any(axis=1)] = prior
     scores /= scores.sum(axis=1, keepdims=True)
@@ -58,15 +58,15 @@ def _scales(laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray) ->
 
 
 def _fields(
-    laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray, places: np.ndarray
+    laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
-    scores = np.zeros((len(places), len(roots)))
+    scores = np.zeros((len(wanted), len(roots)))
 
     def spread(labels: slice) -> None:
         field = start = seeds[:, labels].toarray(order="C")
         for _ in range(STEPS):
             field = laplacian.recur(field, start.copy(), ALPHA, 0.0, 1.0)
-        scores[:, labels] = field[places]
+        scores[:, labels] = field[wanted]
 
     blocks = range(0, len(roots), LABELS_PER_TASK)
     list(map_blocks(spread, [(slice(at, at + LABELS_PER_TASK),) for at in blocks]))
@@ -75,7 +75,7 @@ def _fields(
 
 
 def _leading_fields(
-    laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray, places: np.ndarray
+    laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
     """In time that does not grow with the number of labels."""
     field = start = (seeds @ sparse.diags_array(_scales(laplacian, seeds, roots))).tocsr()
@@ -83,7 +83,7 @@ def _leading_fields(
         field = _strongest(
             start + ALPHA * (laplacian.transposed @ _strongest(laplacian.factor @ field))
         )
-    return field[places].toarray()
+    return field[wanted].toarray()
 
 
 def _strongest(field: sparse.csr_array) -> sparse.csr_array:

@@ -34,15 +34,15 @@ class Likeness:
 
     @classmethod
     def of(cls, layers: Layers) -> "Likeness":
-        rows, places = layers.coordinates, layers.places - layers.places.mean(axis=0)
+        rows, embedding = layers.coordinates, layers.embedding - layers.embedding.mean(axis=0)
         mean = np.asarray(rows.mean(axis=0), np.float32)
-        squares = float((rows * rows).sum(dtype=float) / len(places) - mean @ mean)
-        count = min(len(places), LANDMARKS, max(100, MAX_CELLS // len(places)))
-        chosen = np.linspace(0, len(places) - 1, count).astype(int)
+        squares = float((rows * rows).sum(dtype=float) / len(embedding) - mean @ mean)
+        count = min(len(embedding), LANDMARKS, max(100, MAX_CELLS // len(embedding)))
+        chosen = np.linspace(0, len(embedding) - 1, count).astype(int)
         with serial_libraries():  # Nystroem's approximation.
-            near = squared_distances(places, places[chosen])
+            near = squared_distances(embedding, embedding[chosen])
             near = np.exp(
-                -near.clip(max=30 * (width := np.square(places).sum(axis=1).mean() or 1)) / width
+                -near.clip(max=30 * (width := np.square(embedding).sum(axis=1).mean() or 1)) / width
             )
             values, vectors = np.linalg.eigh(near[chosen].astype(np.float64))
             kept = values > 1e-4 * values[-1] / np.sqrt(count)
@@ -52,7 +52,7 @@ class Likeness:
         return cls(layers, mean, max(squares, 1e-9), gaussian)
 
     def times(self, values: np.ndarray) -> np.ndarray:
-        """The kernel between sites, times a column of values for each."""
+        """The kernel between vertices, times a column of values for each."""
         rows, copies = self.layers.coordinates, self.layers.copies
         summed = copies.T @ values
         slopes = (rows.T @ summed - np.outer(self.mean, summed.sum(axis=0))) / np.float32(
@@ -83,21 +83,21 @@ class Ridge:
         image = self.smoothing.matmat(self.likeness.times(self.smoothing.rmatmat(values)))
         return image / np.float32(self.scale)
 
-    def shares(self, known: Known, sites: np.ndarray) -> np.ndarray:
-        """The probability of each label at `sites`."""
-        count, labelled = self.smoothing.shape[0], np.unique(known.sites)
+    def shares(self, known: Known, vertices: np.ndarray) -> np.ndarray:
+        """The probability of each label at `vertices`."""
+        count, labelled = self.smoothing.shape[0], np.unique(known.vertices)
         targets = known.tally(count)[labelled].toarray().astype(np.float32)
         targets /= targets.sum(axis=1, keepdims=True)
         prior = targets.mean(axis=0)
         rest, direction = targets - prior, np.zeros((count, known.n_labels), np.float32)
-        direction[labelled], scores = rest, np.tile(prior, (len(sites), 1))
+        direction[labelled], scores = rest, np.tile(prior, (len(vertices), 1))
         squares = start = np.square(rest).sum(axis=0) + np.float32(1e-20)
         with serial_libraries():
             for _ in range(ROUNDS):
                 image = self._times(direction)
                 moved = image[labelled] + np.float32(PENALTY) * direction[labelled]
                 length = squares / (direction[labelled] * moved).sum(axis=0).clip(1e-20)
-                scores += length * image[sites]
+                scores += length * image[vertices]
                 rest -= length * moved
                 before, squares = squares, np.square(rest).sum(axis=0) + np.float32(1e-20)
                 if squares.sum() <= 1e-3 * start.sum():

@@ -38,10 +38,10 @@ class Plan:
     breadth: float | None
     weights: Any = None
 
-    def shares(self, task: Task, known: Known, sites: np.ndarray) -> np.ndarray:
+    def shares(self, task: Task, known: Known, vertices: np.ndarray) -> np.ndarray:
         if self.method != COMBINED:
-            return task.shares([self.method], known, sites)[self.method]
-        found = task.shares(task.pooled, known, sites)
+            return task.shares([self.method], known, vertices)[self.method]
+        found = task.shares(task.pooled, known, vertices)
         return pooled(evidence(list(found.values()), known.prior), self.weights)
 
 
@@ -100,7 +100,7 @@ def cross_validate(task: Task, known: Known, methods: Sequence[str]) -> Scores:
     """Hide each fold's labels from the methods altogether, and see whether they come back."""
     tried = list(dict.fromkeys(x for name in methods for x in task.parts(name)))
     _, first, group_of = np.unique(
-        task.group_of[known.sites], return_index=True, return_inverse=True
+        task.group_of[known.vertices], return_index=True, return_inverse=True
     )
     if len(first) < 2:
         empty = Held(
@@ -116,9 +116,9 @@ def cross_validate(task: Task, known: Known, methods: Sequence[str]) -> Scores:
 
     def run(fold: int) -> tuple[dict[str, Held], Any]:
         hidden, rest = known[fold_of == fold], known[fold_of != fold]
-        sites = hidden.sites[hidden.nodes()[0]]
-        shares = task.shares(tried, rest, sites)
-        informed = task.informed(methods, rest, sites)
+        vertices = hidden.vertices[hidden.nodes()[0]]
+        shares = task.shares(tried, rest, vertices)
+        informed = task.informed(methods, rest, vertices)
         held = {
             name: _held(shares[name], hidden, informed[name]) for name in methods if name in shares
         }

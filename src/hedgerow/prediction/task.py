@@ -1,6 +1,6 @@
 """A prediction task: a hypergraph or a table, its known labels, and the methods that suit it.
 
-Methods see sites and label numbers only, in an order set by ids (hypergraphs) or by content
+Methods see vertices and label numbers only, in an order set by ids (hypergraphs) or by content
 (tables). That is why no result depends on the order of the input or on the labels' names.
 """
 
@@ -49,8 +49,8 @@ class Task:
     """A Dataset with its labels numbered.
 
     Attributes:
-        site_of: The site of each node. Blank rows share a last one, in no hyperedge.
-        group_of: For each site, the group of copies that is hidden with it.
+        vertex_of: The vertex of each node. Blank rows share a last one, in no hyperedge.
+        group_of: For each vertex, the group of copies that is hidden with it.
         known, names: The known labels, and the label behind each number.
         unknown: The positions of the nodes without a label.
         candidates: The methods of `TRIED` that suit these labels and hyperedges.
@@ -63,13 +63,13 @@ class Task:
         self.kind = kinds.get(data.kind, data.kind) + " with features" * bool(data.features)
         given, count, ranks = list(data.labels), len(data.nodes), None
         if data.kind == "table":
-            self.site_of = np.where(data.points.of_row < 0, len(data.points), data.points.of_row)
+            self.vertex_of = np.where(data.points.of_row < 0, len(data.points), data.points.of_row)
             if not data.table.nodes.isin(range(count)).all():  # Row numbers change with the order.
                 ranks = np.argsort(id_order(data.table.nodes[given].tolist()))
         else:
-            self.site_of = np.argsort(id_order(data.nodes))
+            self.vertex_of = np.argsort(id_order(data.nodes))
         labels = list(data.labels.values())
-        self.known, self.names = number_labels(self.site_of[given], labels, ranks)
+        self.known, self.names = number_labels(self.vertex_of[given], labels, ranks)
         self.unknown = np.delete(np.arange(count), given)
         if count * len(self.names) > MAX_CELLS:
             raise LimitError(
@@ -91,7 +91,7 @@ class Task:
         if len(self.names) > MAX_FITTED_LABELS and self.data.features is None:
             return False
         if method == "memberships":
-            sizes = np.diff(self.data.sites.incidence.indptr).astype(float)
+            sizes = np.diff(self.data.vertices.incidence.indptr).astype(float)
             slopes = len(sizes) * len(self.names)
             return bool(sizes @ sizes > LARGE * sizes.sum() and slopes <= MAX_SLOPES)
         few = len(self.names) <= MAX_FITTED_LABELS or method not in ("columns", "label_profiles")
@@ -121,8 +121,8 @@ class Task:
         for name in set(methods) & {"columns", "blend", "memberships", "features", "smoothed"}:
             getattr(self, "columns" if name == "blend" else name)
 
-    def shares(self, methods: Sequence[str], known: Known, sites: np.ndarray) -> dict[str, Any]:
-        """Each method's label shares at `sites`, given only the labels in `known`."""
+    def shares(self, methods: Sequence[str], known: Known, vertices: np.ndarray) -> dict[str, Any]:
+        """Each method's label shares at `vertices`, given only the labels in `known`."""
         found: dict[str, np.ndarray] = {}
 
         def run(method: str) -> np.ndarray:
@@ -130,41 +130,45 @@ class Task:
                 return found[method]
             random = np.random.default_rng(self.seed)
             if method == "propagation":
-                shares = propagate(self.data.laplacian, known, sites)
+                shares = propagate(self.data.laplacian, known, vertices)
             elif method == "blend":
                 shares = (run("propagation") + run("columns")) / 2
             elif method in PAPER:
-                shares = self._votes(known, sites, None if method == "knn_all" else random)
+                shares = self._votes(known, vertices, None if method == "knn_all" else random)
             elif method in ("features", "smoothed"):
-                shares = getattr(self, method).shares(known, sites)
+                shares = getattr(self, method).shares(known, vertices)
             else:
                 learned = (
-                    company_features(self.data.sites[:2], known)
+                    company_features(self.data.vertices[:2], known)
                     if method == "label_profiles"
                     else getattr(self, method)
                 )
-                shares = logistic_shares(learned, known, sites, random)
+                shares = logistic_shares(learned, known, vertices, random)
             return found.setdefault(method, shares)
 
         return {method: run(method) for method in methods}
 
-    def informed(self, methods: Sequence[str], known: Known, sites: np.ndarray) -> dict[str, Any]:
-        """For each method, the sites of which it can know anything."""
+    def informed(
+        self, methods: Sequence[str], known: Known, vertices: np.ndarray
+    ) -> dict[str, Any]:
+        """For each method, the vertices of which it can know anything."""
         data = self.data
         if data.kind != "hypergraph":
-            filled = sites < (len(data.points) if data.kind == "table" else np.inf)
+            filled = vertices < (len(data.points) if data.kind == "table" else np.inf)
             return dict.fromkeys(methods, filled)
-        linked = np.isin(self._components[sites], self._components[known.sites])
-        linked &= self._components[sites] >= 0
+        linked = np.isin(self._components[vertices], self._components[known.vertices])
+        linked &= self._components[vertices] >= 0
         featured = (
-            np.zeros(len(sites), bool) if data.layers is None else data.layers.point_of[sites] >= 0
+            np.zeros(len(vertices), bool)
+            if data.layers is None
+            else data.layers.point_of[vertices] >= 0
         )
         by_source = dict.fromkeys(BY_FEATURES, featured) | dict.fromkeys(
             PAPER, np.ones_like(linked)
         )
         if data.layers is not None:
-            near = np.isin(self._components[sites], self._components[data.layers.point_of >= 0])
-            either = linked | featured | (near & (self._components[sites] >= 0))
+            near = np.isin(self._components[vertices], self._components[data.layers.point_of >= 0])
+            either = linked | featured | (near & (self._components[vertices] >= 0))
             by_source |= dict.fromkeys((COMBINED, "smoothed"), either)
         return {method: by_source.get(method, linked) for method in methods}
 
@@ -174,7 +178,7 @@ class Task:
 
     @once
     def columns(self) -> Any:
-        """The features of each site; zeros for one without."""
+        """The features of each vertex; zeros for one without."""
         if (layers := self.data.layers) is not None:
             return layers.copies @ layers.coordinates
         rows = self.data.coordinates[0]
@@ -185,7 +189,7 @@ class Task:
 
     @once
     def memberships(self) -> sparse.csr_array:
-        return membership_features(self.data.sites.incidence)
+        return membership_features(self.data.vertices.incidence)
 
     @once
     def features(self) -> Ridge:
@@ -195,13 +199,13 @@ class Task:
     def smoothed(self) -> Ridge:
         return Ridge.of(self.features.likeness, *WALK)
 
-    def _votes(self, known: Known, sites: np.ndarray, random: Any) -> np.ndarray:
+    def _votes(self, known: Known, vertices: np.ndarray, random: Any) -> np.ndarray:
         space = self.data.profiles(self.counting)
-        class_at = np.empty(self.site_of.max() + 1, np.int64)
-        class_at[self.site_of] = space.class_of
-        training, training_of = np.unique(class_at[known.sites], return_inverse=True)
+        class_at = np.empty(self.vertex_of.max() + 1, np.int64)
+        class_at[self.vertex_of] = space.class_of
+        training, training_of = np.unique(class_at[known.vertices], return_inverse=True)
         tally = Known(training_of, known.codes, known.n_labels).tally(len(training))
-        queries, query_of = np.unique(class_at[sites], return_inverse=True)
+        queries, query_of = np.unique(class_at[vertices], return_inverse=True)
         rows, width = space.rows, len(space.features)
         return vote_shares(
             rows.take(queries), query_of, rows.take(training), tally, width, self.k, random

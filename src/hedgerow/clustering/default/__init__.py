@@ -1,1 +1,0 @@
-"""The default method for tables: gaps first, then segments. `stages.py` runs it."""

@@ -1,0 +1,1 @@
+"""Clustering a table's rows: the default method, and the paper's."""

@@ -1,0 +1,181 @@
+"""A table's distinct rows, scaled, in an order that depends on their content alone.
+
+All later steps see only these points, which is why no result depends on the order of the table's
+rows or columns, and why identical rows cost nothing and always end up together.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.columns.table import Table
+from hedgerow.construction.features.encoding import COMMON_LEVELS
+from hedgerow.construction.features.scaling import raw_values, scale, varying_columns
+from hedgerow.core.distinct import first_equal, mix, row_hashes
+from hedgerow.core.jit import flat_kernel
+from hedgerow.core.kd_order import TILE, spatial_order
+from hedgerow.core.vectors import aligned
+from hedgerow.errors import InputError, LimitError
+from hedgerow.parallel import map_blocks
+
+MAX_ONE_HOT_CELLS = 2**28
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Distinct scaled rows.
+
+    Attributes:
+        values: Shape (points, columns). NaN is missing; a category is its position in `levels`.
+        columns: The name of each column. Constant and empty ones are gone.
+        levels: The categories of each categorical column, most frequent first.
+        of_row: The point of each row of the table, or -1 for a blank row that was left out.
+        first_row: A row of the table for each point.
+        counts: How many rows each point stands for.
+        are_axes: Whether the columns are the leading axes of a sparse table, or of features.
+        smoothed: Whether the rows were smoothed, which opens gaps around every small component.
+    """
+
+    values: np.ndarray
+    columns: pd.Index
+    levels: Mapping[Hashable, pd.Index]
+    of_row: np.ndarray
+    first_row: np.ndarray
+    counts: np.ndarray
+    are_axes: bool = False
+    smoothed: bool = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def categorical(self) -> np.ndarray:
+        return self.columns.isin(list(self.levels))
+
+    def sample(self, size: int) -> np.ndarray:
+        """The positions of up to `size` points, spread evenly over the table."""
+        return np.linspace(0, len(self) - 1, min(size, len(self))).round().astype(np.int64)
+
+    def subset(self, chosen: np.ndarray, counts: np.ndarray | None = None) -> "Points":
+        """Some of the points, as a table of their own."""
+        counts = self.counts[chosen] if counts is None else counts
+        own = np.arange(len(chosen))
+        return replace(self, values=self.values[chosen], of_row=own, first_row=own, counts=counts)
+
+    def to_rows(self, per_point: np.ndarray, blank: Any) -> np.ndarray:
+        """Values for points as values for the table's rows."""
+        return np.append(per_point, blank)[self.of_row]
+
+    def coordinates(self, values: np.ndarray | None = None, whole: bool = False) -> np.ndarray:
+        """The points, or other scaled rows, in Euclidean space.
+
+        A missing number becomes its column's mean, and two different categories lie 1 apart. Only
+        the most common categories of a column get an axis, unless `whole` is set.
+        """
+        values = self.values if values is None else values
+        categorical = self.categorical
+        parts = [values[:, ~categorical] if categorical.any() else values]
+        if (gaps := np.isnan(parts[0])).any():
+            parts[0] = np.where(gaps, np.nanmean(self.values, axis=0)[~categorical], parts[0])
+        widths = {at: len(self.levels[self.columns[at]]) for at in np.flatnonzero(categorical)}
+        if whole and len(values) * sum(widths.values()) > MAX_ONE_HOT_CELLS:
+            name = self.columns[max(widths, key=widths.__getitem__)]
+            raise LimitError(
+                f"column {name!r} has {len(self.levels[name]):,} categories, too many for this "
+                "distance: ignore the column, or use the set pair distance"
+            )
+        for at, width in widths.items():
+            axes = np.arange(width if whole else min(width, COMMON_LEVELS))
+            parts.append((values[:, at, None] == axes) * np.sqrt(0.5))
+        return np.hstack(parts) if widths else parts[0]
+
+
+def as_points(table: Table, scaling: str = "rank", keep_blank: bool = False) -> Points:
+    """The points of a table. Rows that hold nothing are left out, unless `keep_blank` is set."""
+    features = table.features
+    levels = table.schema.levels
+    values = raw_values(features, levels)
+    rows = np.arange(len(values))
+    varying = varying_columns(values)
+    if not keep_blank:
+        blank = np.isnan(values).all(axis=1, where=varying if varying.any() else True)
+        if blank.all():
+            raise InputError("every feature cell of the table is missing, or repeats the labels")
+        if blank.any():
+            rows, values = rows[~blank], values[~blank]
+            varying = varying_columns(values)
+    # Where all rows are alike, one constant column stands for them.
+    kept = np.flatnonzero(varying) if varying.any() else np.isnan(values[0]).argmin(keepdims=True)
+    names = features.columns[kept]
+    categorical = names.isin(list(levels))
+    scaled = scale(values, kept, categorical, scaling)
+    del values
+
+    column_order = np.lexsort((np.array(names.map(str), str), _column_hashes(scaled, categorical)))
+
+    def reorder(rows: np.ndarray) -> np.ndarray:  # In place, to spare a copy.
+        for part in np.array_split(rows, 1 + rows.size // 2**16):
+            part[:] = part.take(column_order, axis=1)
+        return row_hashes(offsets[: len(rows) + 1], rows.view(np.uint64).ravel())
+
+    offsets, words = np.arange(len(rows) + 1) * len(kept), scaled.view(np.uint64).ravel()
+    hashes = np.concatenate(list(map_blocks(reorder, [(part,) for part in _row_parts(scaled)])))
+    first = first_equal(offsets, words, hashes)
+    distinct = np.flatnonzero(first == np.arange(len(rows)))
+    distinct = distinct[np.argsort(hashes[distinct])]
+    distinct = spatial_order(scaled, distinct, TILE)
+    position = np.empty(len(rows), np.int64)
+    position[distinct] = np.arange(len(distinct))
+    of_row = np.full(len(features), -1)
+    of_row[rows] = position[first]
+    return Points(
+        values=_taken(scaled, distinct),
+        columns=names[column_order],
+        levels={name: levels[name] for name in names[categorical]},
+        of_row=of_row,
+        first_row=rows[distinct],
+        counts=np.bincount(position[first]),
+    )
+
+
+def _taken(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`values[rows]`, in the same memory unless most of that would be wasted."""
+    taken, width = values[: len(rows)], 8 * max(1, 2**14 // len(rows))
+    if 2 * len(rows) < len(values):
+        taken = aligned(taken.shape, np.float64)
+
+    def move(columns: slice) -> None:
+        taken[:, columns] = values[rows, columns]
+
+    list(map_blocks(move, [(slice(at, at + width),) for at in range(0, values.shape[1], width)]))
+    return taken
+
+
+def _column_hashes(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
+    """Colour refinement: rows and columns are hashed from each other, by sums, so in no order."""
+    hashes, parts = categorical.astype(np.uint64), _row_parts(values.view(np.uint64))
+
+    def refined(words: np.ndarray) -> np.ndarray:
+        _refine(words, hashes, sums := np.zeros_like(hashes))
+        return sums
+
+    for _ in range(3):
+        hashes = sum(map_blocks(refined, [(part,) for part in parts]), hashes)
+    return hashes
+
+
+def _row_parts(values: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(values, 1 + values.size // 2**21)
+
+
+@flat_kernel
+def _refine(words: np.ndarray, hashes: np.ndarray, sums: np.ndarray) -> None:
+    for row in range(len(words)):
+        total = np.uint64(0)
+        for c in range(len(hashes)):
+            total += mix(words[row, c] ^ hashes[c])
+        for c in range(len(hashes)):
+            sums[c] += mix(words[row, c] + total)

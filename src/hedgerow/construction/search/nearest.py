@@ -1,0 +1,203 @@
+"""The nearest of some points in a few dimensions.
+
+In a dozen float32 columns this is several times as fast as the general scan, and it can pass over
+missing cells and other groups. A query gets the same answer alone as in a batch.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from hedgerow.core.jit import flat_kernel
+from hedgerow.core.kd_order import spatial_order
+from hedgerow.core.vectors import I64, aligned, item, load, lowest_bit, opened, row_of, splat, store
+from hedgerow.parallel import map_blocks
+
+TASK_WORK = 2**28
+LANES = 64
+LEAP = 16  # In a long list, so many points make way after one comparison.
+
+
+class Finder:
+    """Points in tiles with their boxes.
+
+    With `groups`, only the points of a query's own group count, or if not `same`, only the others.
+    """
+
+    def __init__(
+        self, points: np.ndarray, groups: np.ndarray | None = None, same: bool = True
+    ) -> None:
+        groups = np.zeros(len(points), int) if groups is None else groups
+        # By group, so that a query can skip the tiles of other groups.
+        order = np.argsort(groups * same, kind="stable")
+        self.width, self.same, self.runs = points.shape[1], same, groups[order] * same
+        parts = np.split(order, np.flatnonzero(np.diff(self.runs)) + 1)
+        order = np.concatenate([spatial_order(points, part, LANES, np.inf) for part in parts])
+        tiles = _tiled(points[order], np.nan)
+        ids = np.full((2, len(tiles) * LANES), -1, np.int32)
+        ids[:, : len(order)] = order, groups[order]
+        self.arrays = (
+            tiles,
+            *(_tiled(x.reduce(tiles, axis=2), 0) for x in (np.fmin, np.fmax)),
+            ids,
+        )
+
+    def nearest(
+        self, queries: np.ndarray, k: int, groups: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's k nearest points and their squared distances; -1 where there are fewer."""
+        if queries.shape[1] != self.width:
+            raise ValueError("the queries are of other columns")
+        own = np.array(np.zeros(len(queries)) if groups is None else groups, np.int32)
+        tiles, boxes = self.arrays[:2]
+        ranges = np.column_stack(
+            [np.searchsorted(self.runs, own * self.same, x) for x in ("left", "right")]
+        )
+        found = np.full((len(queries), k), -1, np.int32)
+        squares = np.full(found.shape, np.inf, np.float32)
+
+        def search(part: slice) -> None:
+            rows = np.full((len(own[part]), tiles.shape[1]), np.nan, np.float32)
+            rows[:, : self.width] = queries[part]
+            room = aligned((len(boxes) + 1, LANES), np.float32)
+            _nearest(
+                *self.arrays,
+                rows,
+                own[part],
+                ranges[part],
+                self.same,
+                room,
+                found[part],
+                squares[part],
+            )
+
+        size = max(1, TASK_WORK // max(1, tiles.size))
+        list(
+            map_blocks(
+                search, [(slice(at, at + size),) for at in range(0, len(queries) * bool(k), size)]
+            )
+        )
+        return found, squares
+
+
+def nearest(
+    points: np.ndarray,
+    queries: np.ndarray,
+    k: int,
+    groups: tuple[Any, Any] = (None, None),
+    same: bool = True,
+) -> tuple[np.ndarray, np.ndarray]:
+    """One search by a `Finder`, with the `groups` of the points and of the queries."""
+    return Finder(points, groups[0], same).nearest(queries, k, groups[1])
+
+
+def _tiled(rows: np.ndarray, filler: float) -> np.ndarray:
+    """In the shape (tiles, columns up to a multiple of four, LANES)."""
+    count, width = -(-len(rows) // LANES), -(-rows.shape[1] // 4) * 4
+    padded = np.full((count * LANES, width), filler, np.float32)
+    tiles = aligned((count, width, LANES), np.float32)
+    padded[: len(rows)] = 0
+    padded[: len(rows), : rows.shape[1]] = rows
+    tiles[:] = padded.reshape(count, LANES, width).transpose(0, 2, 1)
+    return tiles
+
+
+def neighbours_among(points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest others of each place: k, or all there are."""
+    own = np.arange(len(points))
+    return nearest(points, points, min(k, len(points) - 1), (own, own), same=False)
+
+
+@flat_kernel
+def _nearest(
+    tiles: np.ndarray,
+    lows: np.ndarray,
+    highs: np.ndarray,
+    ids: np.ndarray,
+    queries: np.ndarray,
+    own: np.ndarray,
+    ranges: np.ndarray,
+    same: bool,
+    room: np.ndarray,
+    found: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """From the tile with the nearest box outward through the k-d tree, passing over far boxes."""
+    last, gaps, far = found.shape[1] - 1, room[len(lows)], np.float32(np.inf)
+    for row in range(len(queries)):
+        first, stop = ranges[row, 0] // LANES, (ranges[row, 1] + LANES - 1) // LANES
+        for part in range(first // LANES, (stop + LANES - 1) // LANES):
+            _squares(lows, highs, part, queries, row, far, room[part])
+        home, least, reach = first, far, 1
+        for tile in range(first, stop):
+            if room[tile >> 6, tile & 63] < least:
+                home, least = tile, room[tile >> 6, tile & 63]
+        while reach <= first ^ (stop - 1):
+            reach *= 2
+        for step in range(reach):
+            tile = home ^ step
+            if tile < first or tile >= stop or room[tile >> 6, tile & 63] > squares[row, last]:
+                continue
+            lanes = _squares(tiles, None, tile, queries, row, squares[row, last], gaps)
+            while lanes:
+                lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+                square, point, at = gaps[lane], ids[0, tile * LANES + lane], last + 1
+                if point < 0 or (ids[1, tile * LANES + lane] == own[row]) != same:
+                    continue
+                while at > LEAP and square < squares[row, at - LEAP]:
+                    top, at = at - (at > last), at - LEAP
+                    for to in range(top, at, -1):
+                        squares[row, to], found[row, to] = squares[row, to - 1], found[row, to - 1]
+                while at and (square < squares[row, at - 1]) | (
+                    (square == squares[row, at - 1]) & (point < found[row, at - 1])
+                ):
+                    at -= 1
+                    if at < last:
+                        squares[row, at + 1], found[row, at + 1] = squares[row, at], found[row, at]
+                if at <= last:
+                    squares[row, at], found[row, at] = square, point
+
+
+@intrinsic
+def _squares(
+    _: Any, lows: Any, highs: Any, tile: Any, queries: Any, row: Any, limit: Any, out: Any
+) -> Any:
+    """The squared distances from a query to a tile of points or, with `highs`, of boxes; and a bit
+    for each within the limit. Both add in one order, so a box is never farther than what it
+    holds."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        low, high, at, rows, query, most, target = opened(context, builder, signature, arguments)
+        lanes, values = ir.VectorType(ir.FloatType(), LANES), row_of(builder, rows, query)
+        total = cgutils.alloca_once_value(builder, lanes(None))
+
+        def square(column: Any) -> Any:
+            value, place = item(builder, values, column), builder.mul(column, I64(LANES))
+            wide = splat(builder, value, LANES)
+            near = load(builder, row_of(builder, low, at), place, lanes)
+            if isinstance(highs, types.Array):
+                top = load(builder, row_of(builder, high, at), place, lanes)
+                near = builder.select(builder.fcmp_ordered(">", wide, near), wide, near)
+                near = builder.select(builder.fcmp_ordered("<", near, top), near, top)
+            gap = builder.fsub(near, wide)
+            gap = builder.fmul(gap, gap)  # Not a number for a missing cell, which then counts 0.
+            return builder.select(builder.fcmp_ordered(">", gap, lanes(None)), gap, lanes(None))
+
+        with cgutils.for_range_slice(
+            builder, I64(0), builder.extract_value(low.shape, 1), I64(4)
+        ) as (first, _):
+            a, b, c, d = (square(builder.add(first, I64(x))) for x in range(4))
+            builder.store(
+                builder.fadd(
+                    builder.load(total), builder.fadd(builder.fadd(a, b), builder.fadd(c, d))
+                ),
+                total,
+            )
+        store(builder, found := builder.load(total), target.data, I64(0))
+        return builder.bitcast(builder.fcmp_ordered("<=", found, splat(builder, most, LANES)), I64)
+
+    return types.int64(lows, highs, types.int64, queries, types.int64, types.float32, out), emit

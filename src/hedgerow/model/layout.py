@@ -1,0 +1,30 @@
+"""The layout of a model's file: for each kind of part, its keys and the fields that they hold.
+
+The keys are the format, and never change; a field may be renamed freely. A new key raises
+`VERSION`, and its field needs a default under which an older file gives the answers that it gave.
+"""
+
+FIRST_VERSION, VERSION = 2, 3
+
+
+def _keys(same: str, **renamed: str) -> dict[str, str]:
+    """`same` lists the keys that are still called as their fields are."""
+    return {key: key for key in same.split()} | renamed
+
+
+_MODEL = _keys("schema columns options reduction", anchors="exemplars")
+
+LAYOUT = {
+    "ClusterModel": _MODEL | _keys("levels chosen"),
+    "LabelModel": _MODEL | _keys("labels shares slopes linear calibration breadth known"),
+    "Calibration": _keys("slope shift doubt"),
+    "Schema": _keys("forms positions width id named separator missing"),
+    "Form": _keys("kind decimal unit date_order levels keep_case"),
+    "Reduction": _keys("columns width named usual axes centre missing"),
+    "Exemplars": _keys("raw counts encoder view usual", divide="sides"),
+    "Encoder": _keys(
+        "categorical continuous centre span gain fences modes knots slots mean are_axes"
+    ),
+    "View": _keys("mean weights axes variances"),
+    "Sides": _keys("view groups", places="embedding"),
+}
