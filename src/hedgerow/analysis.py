@@ -194,7 +194,7 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
     else:
         prediction = within_limits("prediction", predict, data, counting=counting, seed=seed)
 
-    nodes, levels = found_roles.to_frame().set_index("node"), {}
+    nodes, levels = found_roles.to_frame(), {}
     if known:
         nodes["label"] = pd.Series(list(map(known.get, range(len(nodes)))), nodes.index, object)
     if clustering is not None:

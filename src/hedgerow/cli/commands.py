@@ -132,11 +132,11 @@ def _roles(options: Namespace, data: Dataset) -> Output:
         f"  {row.Index} ({row.nodes:,}): {row.description}" for row in result.summary().itertuples()
     ]
     return Output(
-        by_row(options, result.to_frame().set_index("node"))
+        by_row(options, result.to_frame())
         if options.append
         else _as_csv(
             options,
-            result.to_frame(),
+            result.to_frame().reset_index(),
             lambda: (
                 space.to_dict()
                 | {"roles": result.to_frame().groupby("class")["role"].first().tolist()}

@@ -162,8 +162,8 @@ class Profiles:
         return sparse.csr_array((rows.values, rows.columns, rows.offsets), shape)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row a node: `node`, `class`."""
-        return pd.DataFrame({"node": id_index(self.nodes), "class": self.class_of})
+        """Indexed by node: `class`."""
+        return pd.DataFrame({"class": self.class_of}, id_index(self.nodes, "node"))
 
     def class_frame(self) -> pd.DataFrame:
         """One row a class: `representative`, `size` and `total`, the sum of its counts."""

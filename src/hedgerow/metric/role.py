@@ -54,7 +54,7 @@ class Roles:
         return len(self.descriptions)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row a node: `node`, `class`, `role` and, if nodes have names, `name`."""
+        """Indexed by node: `class`, `role` and, if nodes have names, `name`."""
         space = self.profiles
         return with_names(space.to_frame().assign(role=self.role_of), space.nodes, space.names)
 
