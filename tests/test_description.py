@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 import hedgerow as hr
+from hedgerow.description.outcome import Outcome
 
 GROUPS = np.arange(300) % 3
 
@@ -183,3 +184,17 @@ def test_a_nearly_empty_column_neither_leads_nor_gives_its_cells_away():
     found = hr.analyze(pd.DataFrame({"x": 20 * GROUPS + noise(), "y": noise(1), "note": note}), 3)
     assert "note" not in found.traits["column"].tolist()
     assert "22,222" not in found.to_html()
+
+
+@pytest.mark.parametrize("kind", ["rate", "mean"])
+def test_a_rare_outcome_beside_small_clusters_differs_by_chance_once_in_a_hundred(kind):
+    groups = np.repeat(range(8), [300, 200, 100, 15, 15, 15, 15, 15])
+    random, known = np.random.default_rng(0), np.ones(len(groups), bool)
+
+    def differ(odds):
+        cells = 1.0 * (random.random(len(groups)) < odds)
+        cells *= random.lognormal(size=len(groups)) if kind == "mean" else 1
+        return Outcome("y", kind, (1,), sparse.csr_array(cells[:, None]), known).by(groups).differ
+
+    assert sum(differ(0.01) for _ in range(1000)) <= 12
+    assert sum(differ(np.where(groups == 1, 0.3, 0.01)) for _ in range(20)) >= 18

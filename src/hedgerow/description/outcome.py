@@ -23,6 +23,10 @@ Z = 1.959964
 CHANCE = 0.01  # Groups differ if chance alone would give such differences more rarely.
 FEW_NUMBERS, FEW_CODES = 4, 30  # More fractions, or more whole numbers, are amounts.
 GROUPING = 0.2  # But whole numbers that match the clusters to this ARI are names of groups.
+FEW_NAMES = 10  # So few labels may be kinds, even if each comes only once.
+DRAWS = 4000  # Of random groups, to confirm a test.
+DRAWN_ROWS = 1000  # The mean of a larger group is taken to be as skewed as that of so many rows.
+CONFIRMED_VALUES = 5
 
 
 def is_yes(value: Any) -> bool:
@@ -112,20 +116,32 @@ class Outcome:
             centre, reach = means, special.stdtrit(spare, 0.975) * np.sqrt(within / spare / counts)
             left = len(rows) - free - 1
             ratio = between[0] * left / max(free * within.sum(), 1e-300)
-            chance, total = special.fdtrc(free, left, min(ratio, 1e300)), within.sum() + between[0]
+            chances = np.array([special.fdtrc(free, left, min(ratio, 1e300))])
+            total = within.sum() + between[0]
         else:  # Wilson's interval, and Pearson's test of each value.
             centre = (sums + Z**2 / 2) / (counts + Z**2)
             reach = Z * np.sqrt(counts * means * (1 - means) + Z**2 / 4) / (counts + Z**2)
             spreads = (overall * (1 - overall)).clip(1e-300)
-            # That test fails for a value so rare that a group expects next to none.
+            # Each value that is tested costs the others some power, so the rarest are not.
             tested = (overall * len(rows) >= 2 * (free + 1)) | (np.arange(len(overall)) == 0)
-            chance = special.chdtrc(free, between / spreads)[tested].min() * tested.sum()
+            chances = np.where(tested, special.chdtrc(free, between / spreads), np.nan)
             total = spreads.sum() * len(rows)
         low, high = centre - reach, centre + reach
         if self.kind != "mean":
             low, high = np.where(means == 0, 0, low), np.where(means == 1, 1, high)
-        differ, explained = bool(chance < CHANCE), float(between.sum() / (total or 1))
+        level = CHANCE / max(1, int(np.isfinite(chances).sum()))  # Bonferroni's correction
+        differ = any(
+            _drawn_chance(self.cells[:, [at]].toarray()[rows, 0], known, between[at]) < level
+            for at in np.argsort(chances)[:CONFIRMED_VALUES]
+            if chances[at] < level
+        )
+        explained = float(between.sum() / (total or 1))
         return Rates(self, known.astype(int), means, low, high, overall, differ, explained)
+
+    @property
+    def mostly_unique(self) -> bool:
+        """Whether the labels are names rather than kinds."""
+        return bool(len(self.values) > max(FEW_NAMES, self.known.sum() / 2))
 
     @property
     def amounts(self) -> np.ndarray:
@@ -182,6 +198,25 @@ class Rates:
         ends = ("mean" if kind == "mean" else "rate", "low", "high")
         cells = np.stack([self.means, self.low, self.high], axis=2).reshape(len(self.known), -1)
         return pd.DataFrame(cells, columns=distinct(f"{x}_{end}" for x in stems for end in ends))
+
+
+def _drawn_chance(values: np.ndarray, sizes: np.ndarray, between: float) -> float:
+    """How often random groups of these sizes have so large a sum of squares between them.
+
+    Pearson's and the F test take each group's mean to be normal. That of a rare outcome, or of a
+    skewed amount, in a small group is far from it, and passes them several times too often.
+    """
+    random, sizes = np.random.default_rng(0), np.sort(sizes[sizes > 0]).astype(int)
+    centred = np.sort(values) - values.mean()
+    sums = random.choice(centred, (DRAWS, min(sizes[-1], DRAWN_ROWS))).cumsum(axis=1)
+    squares, totals = np.zeros(DRAWS), np.zeros(DRAWS)
+    for size in sizes:
+        drawn = min(size, DRAWN_ROWS)
+        group_sums = random.permutation(sums[:, drawn - 1]) * np.sqrt(size / drawn)
+        squares += group_sums**2 / size
+        totals += group_sums
+    as_large = np.count_nonzero(squares - totals**2 / sizes.sum() >= between * (1 - 1e-9))
+    return float(as_large + 2 * np.sqrt(as_large)) / DRAWS  # With a margin for the draws' own luck.
 
 
 def _as_numbers(found: np.ndarray) -> tuple[np.ndarray, Form] | None:
