@@ -37,6 +37,9 @@ class Form:
         date_order: "dmy", "mdy" or "ymd", or None if nothing showed it.
         levels: The categories, the commonest first; ordered ones in their order.
         keep_case: Whether letter case tells categories apart.
+        sentinels: Numbers that mean "unknown", such as -999.
+        circle: For a column whose ends meet, its (start, end, cut). Values below the cut go on
+            past the end, so that 01:00 follows 23:00 as 25:00.
     """
 
     kind: str = "number"
@@ -45,6 +48,23 @@ class Form:
     date_order: str | None = None
     levels: tuple[Any, ...] = ()
     keep_case: bool = False
+    sentinels: tuple[float, ...] = ()
+    circle: tuple[float, ...] = ()
+
+    def meant(self, numbers: np.ndarray) -> np.ndarray:
+        """Numbers as they are compared: NaN for a sentinel, and a circle cut open."""
+        numbers = np.where(np.isin(numbers, self.sentinels), np.nan, numbers)
+        if not self.circle:
+            return numbers
+        start, end, cut = self.circle
+        return numbers - (end - start) * np.floor((numbers - cut) / (end - start))
+
+    def written(self, value: float) -> float:
+        """A value that `meant` took past the end of its circle, back where people write it."""
+        if not self.circle or not value >= self.circle[1]:
+            return value
+        start, end, _ = self.circle
+        return round(value - (end - start), 10)
 
     def read(self, cells: Cells) -> Any:
         """Numbers, days or categories. Each cell is read by itself, whatever the others hold."""

@@ -14,8 +14,11 @@ from hedgerow.core.ids import plain, whole
 from hedgerow.errors import InputError
 
 LEAST_COUNT = 8  # In fewer rows, a column may count up by chance.
+RARE_KINDS = 5  # So many values that come only once are usual in any column of kinds.
+FEW_ADDRESSES = 20  # So few e-mail addresses may be a company's desks. More are people's.
 
 _UNNAMED = re.compile(r"|Unnamed: \d+|index|__index_level_0__")
+_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 _WORDED = re.compile("[A-Za-z]")
 _OWNERS = "account|client|customer|item|member|order|patient|product|session|user"
 _ENDS_IN_ID = re.compile(rf".*(?:[ _.-](?i:id)|[a-z]I[dD])|(?i:(?:{_OWNERS})id|id_.+)")
@@ -86,6 +89,22 @@ def names_each_row(cells: Cells) -> bool:
     # In a short table, `red` and `Red` are more likely one colour than two ids.
     some = cells.values[:1000]
     return len({category_key(value) for value in some}) > 0.9 * len(some)
+
+
+def nearly_names_each_row(cells: Cells) -> bool:
+    """Whether text names people or things and not kinds, though with some repeats or gaps."""
+    texts = [value if isinstance(value, str) else "" for value in cells.values]
+    # Days of the month and the codes of states are many, but too short to be anybody's name.
+    naming = cells.present & np.array([len(text) > 2 for text in texts])
+    counts = np.bincount(cells.codes, minlength=len(texts))[naming]
+    if len(counts) > FEW_ADDRESSES and 2 * sum(map(_is_address, texts)) > len(counts):
+        return True
+    # The commonest value is left aside, because it may be a filler such as "not given".
+    return bool(len(counts) > (counts.sum() - counts.max(initial=0)) / 2 + RARE_KINDS)
+
+
+def _is_address(text: str) -> bool:
+    return "@" in text and bool(_ADDRESS.search(text))
 
 
 def counts_rows(grid: Grid, at: int) -> bool:

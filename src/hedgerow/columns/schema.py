@@ -98,7 +98,12 @@ class Schema:
         return numbers, categories
 
     def features(self, numbers: np.ndarray, categories: dict[int, Any]) -> pd.DataFrame:
-        """What `read` gives, as one frame."""
+        """What `read` gives, as one frame of the values that are meant."""
+        forms = [form for form in self.forms.values() if form.kind != "category"]
+        if changed := [slot for slot, form in enumerate(forms) if form.sentinels or form.circle]:
+            numbers = numbers.copy(order="F")  # It may be the user's own array.
+            for slot in changed:
+                numbers[:, slot] = forms[slot].meant(numbers[:, slot])
         frame = pd.DataFrame(numbers, copy=False)
         if categories:
             frame.columns = np.delete(np.arange(len(self.forms)), list(categories))

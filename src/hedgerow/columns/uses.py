@@ -1,6 +1,7 @@
 """Give each column of a table its use: id, label, feature, or none."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -20,11 +21,13 @@ from hedgerow.columns.id_columns import (
     is_named_id,
     is_unnamed,
     names_each_row,
+    nearly_names_each_row,
     read_ids,
     suggests_id,
 )
 from hedgerow.columns.label_sets import as_label, split_sets
 from hedgerow.columns.matrix import finite
+from hedgerow.columns.meanings import with_circles, with_sentinels, without_sentinels
 from hedgerow.columns.missing import blanked, by_column
 from hedgerow.columns.numbers import PLAIN, holds_codes, is_number, read_numbers
 from hedgerow.columns.schema import Schema
@@ -56,8 +59,9 @@ def as_table(
         labels: The column of known labels.
         ignore: Columns to leave out.
         categorical: Columns whose values are names, even if they are numbers.
-        numeric: Columns that are numeric features, even if they look like ids or codes. Labels
-            named here are amounts, which get means.
+        numeric: Columns that are numbers as they stand, even if they look like ids or codes, hold
+            a far value such as -999, or run round a circle. Labels named here are amounts, which
+            get means.
         missing: Values that mean "unknown": in the labels if those hold them, and otherwise in
             every column. `"COLUMN=VALUE"` is about one column.
 
@@ -99,7 +103,7 @@ def as_table(
         note = f"Beside the features {few([names[at] for at in forms])}, sparse columns are dense."
         return as_table(grid.dense().noting(note), id=id, labels=labels, **options)
     if not forms and grid.matrix is None:
-        advice = "to use text that differs in every row, name its column in --categorical"
+        advice = "to use text that differs in most rows, name its column in --categorical"
         raise InputError(
             f"{owner} has no column to learn from: each is an id, a label, free text or ignored"
             + (f". {' '.join(hints)}".removesuffix(".") if hints else f"; {advice}")
@@ -120,6 +124,10 @@ def as_table(
         {names[at]: tuple(words) for at, words in unknown.items() if at in forms},
     )
     numbers, categories = schema.read(grid)
+    literal = {names[at] for at in counted}
+    for refined in (with_sentinels, with_circles):
+        schema = replace(schema, forms=refined(schema.forms, numbers, literal, notes))
+    known = [x if x.name in literal else without_sentinels(x, schema.forms, notes) for x in known]
     features = schema.features(numbers, categories)
     features.index = index
     others = frame.iloc[:, sorted(uses)]
@@ -128,7 +136,7 @@ def as_table(
             {names[at]: as_it_stands(grid.cells(at)) for at in sorted(uses)},
             frame.index,
         )
-    uses |= zip(forms, _feature_uses(numbers, schema), strict=True)
+    uses |= zip(forms, _feature_uses(features, schema), strict=True)
     matrix = grid.matrix and finite(grid.matrix, grid.place, notes)
     return Table(
         features,
@@ -231,6 +239,8 @@ def _forms(
             uses[at] = "free text"
         elif at not in named and names_each_row(cells[at]):
             continue
+        elif at not in categorical and nearly_names_each_row(cells[at]):
+            uses[at] = "another id"
         elif at not in named and _is_padded_numbers(cells[at]):
             forms[at] = usual
         else:
@@ -267,8 +277,9 @@ def _is_padded_numbers(cells: Cells) -> bool:
     return pd.Series(read_numbers(cells, ".")).nunique() == len(spellings)
 
 
-def _feature_uses(numbers: np.ndarray, schema: Schema) -> list[str]:
+def _feature_uses(features: pd.DataFrame, schema: Schema) -> list[str]:
     levels = schema.levels
+    numbers = (features.select_dtypes(exclude="category") if levels else features).to_numpy(float)
     least, most = np.fmin.reduce(numbers, axis=0), np.fmax.reduce(numbers, axis=0)
     numeric = iter(
         np.select([np.isnan(least), least == most], ["empty", "constant"], "numeric").tolist()

@@ -121,7 +121,7 @@ def typical_values(comparison: Comparison) -> pd.DataFrame:
     columns, medians = comparison.columns, comparison.quantiles[2]
     found: dict[Hashable, Any] = dict(zip(columns.names, medians.T, strict=True))
     for at, name in enumerate(columns.names):
-        if name in columns.forms and columns.forms[name].kind != "number":
+        if (form := columns.forms.get(name)) and (form.kind != "number" or form.circle):
             found[name] = [columns.units(at).typed(x) for x in medians[:, at]]
     flags, counts = columns.flags, comparison.counts.tocsc()
     owned: dict[Hashable, list[int]] = {}

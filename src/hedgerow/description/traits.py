@@ -193,6 +193,8 @@ class Describer:
 
     def _number(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
         name, units = self.comparison.columns.names[fact.at], self.comparison.columns.units(fact.at)
+        if units.form.circle:  # Nothing is higher on a circle, so a range must say it.
+            fact = fact._replace(sign=0)
         _, values, labels = self._sorted(fact.at)
         own = values[labels == cluster]
         other = values[(labels >= 0) & (labels != cluster) if rival is None else labels == rival]

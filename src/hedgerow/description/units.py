@@ -45,7 +45,9 @@ class Units:
 
     @property
     def sides(self) -> tuple[str, str]:
-        """The words for less and for more."""
+        """The words for less and for more. A circle has neither."""
+        if self.form.circle:
+            return "unusual", "unusual"
         return ("earlier", "later") if self.is_date else ("lower", "higher")
 
     def rounded(self, value: float, way: Callable[[float], int] = round) -> float:
@@ -54,7 +56,7 @@ class Units:
             self.is_date and (self.whole or self.spread > MANY_DAYS)
         ):
             return float(math.floor(value) if way is round else way(value))
-        step = 10.0 ** min(self._decimals(value), 300)
+        step = 10.0 ** min(self._decimals(self.form.written(value)), 300)
         if self.form.kind == "date" and self.form.unit != "days":
             step = MINUTES * (1 if self.spread > 1 / 24 else 60)
         scaled = float(value) * step
@@ -65,7 +67,7 @@ class Units:
         if np.isnan(value):
             return ""
         kind, unit = self.form.kind, self.form.unit
-        value = value if exact else self.rounded(value)
+        value = self.form.written(value if exact else self.rounded(value))
         if kind == "ordered":
             return str(self.form.levels[int(value)])
         if self.is_date:
@@ -83,6 +85,7 @@ class Units:
 
     def typed(self, value: float) -> Any:
         """For a frame: a timestamp, a duration, a level or a number."""
+        value = self.form.written(value)
         if self.form.kind == "date":
             seconds = "NaT" if np.isnan(value) else round(value * MINUTES * 60)
             return (np.datetime64 if self.is_date else np.timedelta64)(seconds, "s")
