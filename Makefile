@@ -4,7 +4,7 @@ PIP = -m pip install --quiet --disable-pip-version-check
 .PHONY: demo test checks test-minimum lint wheel-check docs bench reproduce
 
 demo: .venv/.installed
-	.venv/bin/hedgerow report example:customers -o report.html
+	.venv/bin/hedgerow report example:customers --with-rows -o report.html
 
 # The wheel has an environment of its own, so it is checked beside the rest.
 test:

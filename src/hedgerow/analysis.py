@@ -1,6 +1,7 @@
 """Run every task on one input."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from importlib.metadata import version
 from operator import itemgetter
@@ -19,6 +20,7 @@ from hedgerow.columns.label_sets import in_words
 from hedgerow.columns.table import Table
 from hedgerow.core.congruence import CongruenceHypergraph
 from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.ids import id_index
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
 from hedgerow.description.columns import Columns
@@ -91,6 +93,19 @@ class Results:
     def hypergraph(self) -> Hypergraph | CongruenceHypergraph:
         """The input, or the hypergraph built from the table."""
         return self.data.hypergraph
+
+    @property
+    def hides_ids(self) -> bool:
+        """Whether the views call a table's rows by their numbers, and hold no id."""
+        return self.table is not None and not self.parameters["with_rows"]
+
+    def shown_id(self, node: Hashable) -> Hashable:
+        """What the findings, the JSON and the page call a node."""
+        return self.data.positions[node] if self.hides_ids else node
+
+    def with_shown_ids(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A frame that is indexed by node, as those views may hold it."""
+        return frame.set_axis(id_index(map(self.shown_id, frame.index), "node"))
 
     @property
     def profiles(self) -> Profiles:
@@ -180,15 +195,20 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
                 depth(data.recipe) if len(data.sample) == len(data.points) else COMPANIONS
             )
         clustering = cluster(data, n_clusters, method, seed)
+    outcome = Outcome.of(data, clustering.labels if clustering else None)
+    if outcome and outcome.mostly_unique and data.kind == "table" and not with_rows:
+        left_out["prediction"] = f"Most values of {outcome.name} are unique, as ids are."
+        data, outcome = copy(data), None
+        data.labels, data.notes = {}, (*data.notes, f"{left_out['prediction']} It was left out.")
     space, known = data.profiles(counting), data.labels
     found_roles = roles(space, parameters["n_roles"])
     dimension = parameters["max_dimension"]
     is_plain = data.kind == "table" and data.properties is None and dimension == 1
     landmarks = LANDMARKS if is_plain else None
     bars = within_limits("barcode", barcode, space, dimension, landmarks=landmarks)
-    outcome = Outcome.of(data, clustering.labels if clustering else None)
     if outcome is None:
-        left_out["prediction"] = "All labels are the same." if known else "No labels were given."
+        reason = "All labels are the same." if known else "No labels were given."
+        left_out.setdefault("prediction", reason)
     elif outcome.kind == "mean":
         left_out["prediction"] = f"{outcome.name} is an amount, and only kinds are predicted."
     else:

@@ -38,7 +38,7 @@ def shop():
 @pytest.fixture(scope="session")
 def analysis(shop):
     table = hr.as_table(shop, id="id", labels="left", ignore=["secret"])
-    return hr.analyze(table, name=Words.script)
+    return hr.analyze(table, name=Words.script, with_rows=True)
 
 
 @pytest.fixture(scope="module")

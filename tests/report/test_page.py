@@ -84,7 +84,8 @@ def test_downloads_hold_the_list_and_no_formula(opened, analysis, words):
     assert clusters["description"].tolist() == analysis.clusters["description"].tolist()
     assert clusters["left_rate"].astype(float).tolist() == analysis.clusters["left_rate"].tolist()
     assert f"'{words.formula}" in saved(tab, "#save-columns")["value"].tolist()
-    assert saved(tab, "#save-odd").loc[0, ["node", "reason"]].tolist() == ["東京", "higher plain"]
+    node, reason = saved(tab, "#save-odd").loc[0, ["node", "reason"]]
+    assert node == "東京" and reason.startswith("higher plain")
 
 
 def test_search_ranks_matches_and_opens_only_the_very_id(opened, analysis):
@@ -194,10 +195,17 @@ def test_the_systems_theme_a_real_download_and_coming_back(opened, analysis, bro
 
 
 def test_own_values_enter_only_when_asked_and_ignored_ones_never(opened, analysis, shop):
-    assert not any(x in analysis.to_html() for x in ("hush", "987654", "987,654"))
-    full = hr.analyze(analysis.table, with_rows=True)
-    assert "hush" not in full.to_html()
-    tab = opened(full)
+    plain = hr.analyze(analysis.table)
+    assert not any(x in plain.to_html() for x in ("hush", "987654", "987,654", "東京"))
+    tab = opened(plain)
+    assert "It holds no ids" in tab.inner_text("#holds")
+    assert saved(tab, "#members >> text=Download CSV")["node"].tolist() == [*map(str, range(240))]
+    assert saved(tab, "#save-odd").loc[0, ["node", "reason"]].tolist() == ["7", "higher plain"]
+    tab.fill("#search", "7")
+    assert tab.inner_text("#card h3") == "Row 7"
+
+    assert "hush" not in analysis.to_html()
+    tab = opened(analysis)
     assert "also holds each row's own values" in tab.inner_text("#holds")
     tab.fill("#search", "東京")
     assert "987654.5" in tab.inner_text("#card")

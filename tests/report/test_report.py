@@ -35,7 +35,32 @@ def test_an_amount_is_given_as_means_and_its_values_stay_out():
     found = hr.analyze(pd.DataFrame(values).assign(spend=spend), labels="spend")
     assert "The mean of spend" in found.findings[1]
     assert found.scores is None and found.prediction is None
-    assert not any(str(value) in found.to_html() for value in spend[:5])
+    assert not any(str(value) in found.to_html() + found.to_json() for value in spend[:5])
+
+
+@pytest.mark.parametrize("ids", ["text", "numbers", "index"])
+def test_a_tables_views_hold_no_id_unless_asked(ids, monkeypatch):
+    monkeypatch.setattr("hedgerow.analysis.LANDMARKS", 12)
+    values, truth = oracles.blobs(0, 200, 3, 2, spread=30)
+    values[7, 0] = 1e5
+    frame = pd.DataFrame(values, columns=[*"abc"]).assign(kind=np.array(["x", "y"])[truth])
+    frame.loc[::9, "kind"] = None
+    frame["mail"] = [f"hush{at % 190}@example.org" for at in range(200)]
+    names = [7_654_321_000 + 3 * at if ids == "numbers" else f"hush-{at}" for at in range(200)]
+    frame = frame.set_axis(names) if ids == "index" else frame.assign(id=names)
+
+    found = hr.analyze(frame, labels="kind")
+    views = found.to_html() + found.to_json() + repr(found)
+    assert "hush" not in views and "7654321" not in views
+    assert "row 7 (" in repr(found)
+    assert [row["node"] for row in found.to_dict()["nodes"]] == list(range(200))
+    assert found.nodes.index.tolist() == names
+
+    by_mail = hr.analyze(frame, labels="mail")
+    assert "hush" not in by_mail.to_html() + by_mail.to_json()
+
+    full = hr.analyze(frame, labels="kind", with_rows=True)
+    assert all(str(names[7]) in view for view in (full.to_html(), full.to_json(), repr(full)))
 
 
 def test_a_cluster_of_one_row_does_not_give_its_values_away():

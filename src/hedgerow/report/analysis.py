@@ -28,7 +28,10 @@ class Analysis(Results):
 
     def to_dict(self) -> dict[str, Any]:
         """The results as JSON data. Integers past 2^53 are decimal strings."""
-        return document(self) | {"nodes": jsonable(self.nodes)}
+        nodes = self.with_shown_ids(self.nodes)
+        if self.outcome and self.outcome.kind == "mean" and not self.parameters["with_rows"]:
+            nodes = nodes.drop(columns="label")  # An amount is one of a row's own values.
+        return document(self) | {"nodes": jsonable(nodes)}
 
     def to_json(self, path: str | PathLike[str] | None = None) -> str:
         """`to_dict` as text, which is also written to `path` if one is given."""
@@ -76,7 +79,8 @@ def analyze(
         counting: As for `profiles`.
         properties: The column, or hyperedge attribute, that gives hyperedges their properties.
         max_dimension: As for `barcode`.
-        with_rows: Whether the report holds each row's own values. Ignored columns it never holds.
+        with_rows: Whether the findings, the page and the JSON hold a table's ids, and the page each
+            row's values. Otherwise a row goes by its position. The frames always have the ids.
         name: What the report calls the input.
         command: What the report says will repeat the run.
     """

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow.analysis import Results
+from hedgerow.core.ids import id_index
 from hedgerow.core.json_values import jsonable
 from hedgerow.description.columns import GAP, PRESENT, title
 from hedgerow.description.comparison import Comparison
@@ -26,9 +27,10 @@ SHOWN_LABELS = 24
 
 
 def document(analysis: Results) -> dict[str, Any]:
-    """Integers past 2^53 are decimal strings."""
+    """Integers past 2^53 are decimal strings. Every id must pass through `shown_id`."""
     clustering, prediction, outcome = analysis.clustering, analysis.prediction, analysis.outcome
-    hypergraph, roles, bars = analysis.hypergraph, analysis.roles, analysis.barcode
+    hypergraph, roles, odd = analysis.hypergraph, analysis.roles, analysis.oddest
+    bars = analysis.barcode and analysis.barcode.renamed(analysis.shown_id)
     with_rows, names = analysis.parameters["with_rows"], analysis.data.names
     result = {
         "name": analysis.name,
@@ -48,8 +50,8 @@ def document(analysis: Results) -> dict[str, Any]:
             "count": len(outcome.values),
         },
         "scores": analysis.scores and analysis.scores._asdict(),
-        "oddest": analysis.oddest,
-        "roles": roles.summary(),
+        "oddest": None if odd is None else analysis.with_shown_ids(odd),
+        "roles": roles.summary().assign(example=id_index(map(analysis.shown_id, roles.examples))),
         "role_details": {
             "tell": findings.roles_tell(analysis),
             "finding": findings.on_roles(roles, analysis.data.noun),
@@ -70,7 +72,7 @@ def document(analysis: Results) -> dict[str, Any]:
             "notes": prediction.notes,
             "scored": prediction.n_scored,
             "scores": prediction.scores.assign(words=prediction.scores.index.map(IN_WORDS)),
-            "labels": prediction.labels,
+            "labels": analysis.with_shown_ids(prediction.labels),
         },
         "left_out": analysis.left_out,
         "parameters": analysis.parameters,
@@ -148,10 +150,11 @@ def _compared(comparison: Comparison, least: int) -> tuple[list[dict[str, Any]],
 
     def of_number(at: int) -> dict[str, Any]:
         words = columns.units(at).words
+        sides = leads[:, at].round(2) * (not columns.units(at).form.circle)  # A circle has none.
         cells = [
             [words(middle), f"{words(low)} to {words(high)}" * (words(low) != words(high)), lead]
             for (_, low, middle, high, _), lead in zip(
-                comparison.quantiles[:, : len(sizes), at].T, leads[:, at].round(2), strict=True
+                comparison.quantiles[:, : len(sizes), at].T, sides, strict=True
             )
         ]
         cells = [x if ok else [] for x, ok in zip(cells, shown[:, at], strict=True)]

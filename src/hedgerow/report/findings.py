@@ -50,7 +50,9 @@ def on_levels(clustering: Clustering) -> list[str]:
 
 def on_oddest(oddest: pd.DataFrame) -> list[str]:
     """The oddest rows of a table, and why."""
-    words = [f"{x.Index} ({x.outlier:.1f} times: {x.reason})" for x in oddest.head(3).itertuples()]
+    words = [
+        f"row {x.Index} ({x.outlier:.1f} times: {x.reason})" for x in oddest.head(3).itertuples()
+    ]
     lead = "The oddest rows, by how much farther than usual they lie from their neighbours"
     return [f"{lead}: {'; '.join(words)}."] if words else []
 
@@ -78,7 +80,7 @@ def on_outcome(rates: Rates, group: str) -> str:
     if not rates.known.any():
         return f"No {group} has enough known values of {outcome.name}."
     overall = outcome.words(rates.overall[0])
-    if len(outcome.values) > max(ENOUGH, rates.known.sum() / 2):
+    if outcome.mostly_unique:
         return (
             f"Most values of {outcome.name} are unique, so the {group}s cannot be compared by it."
         )
@@ -211,7 +213,8 @@ def findings(analysis: Results) -> list[str]:
         if count > 1 and clustering.trust.structured:
             lines += _on_notable(level, noun)
         if analysis.table is not None:
-            lines += on_oddest(analysis.oddest[analysis.oddest["outlier"] > VERY_ODD])
+            very_odd = analysis.oddest[analysis.oddest["outlier"] > VERY_ODD]
+            lines += on_oddest(analysis.with_shown_ids(very_odd))
     if roles_tell(analysis):
         lines.append(on_roles(analysis.roles, noun))
         if (by_role := analysis.role_rates) is not None and analysis.roles.n_roles > 1:

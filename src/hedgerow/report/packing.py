@@ -26,7 +26,7 @@ SPARSE_VALUES = 20
 def node_columns(analysis: Results) -> dict[str, Any]:
     """Text stays plain, so that anyone can see what a page holds. Numbers are `packed`."""
     nodes, clustering, data = analysis.nodes, analysis.clustering, analysis.data
-    ids = [str(node) for node in data.nodes]
+    ids = [str(analysis.shown_id(node)) for node in data.nodes]
     columns: dict[str, Any] = {
         "count": len(ids),
         "ids": None if all(map(str.__eq__, ids, map(str, range(len(ids))))) else ids,

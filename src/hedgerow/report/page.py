@@ -35,6 +35,7 @@ def render(analysis: Results) -> str:
     folder = files("hedgerow.report") / "templates"
     return environment.get_template("report.html").render(
         found,
+        hides_ids=analysis.hides_ids,
         # Inside a script element, only "<" can end the text.
         json=text.replace("<", r"\u003c").encode(errors="backslashreplace").decode(),
         script="\n".join((folder / f"{name}.js").read_text("utf-8") for name in SCRIPTS),

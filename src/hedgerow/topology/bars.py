@@ -1,8 +1,8 @@
 """A barcode, and its views."""
 
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -103,6 +103,15 @@ class Barcode:
         """Whether a bar outlasts those of the shuffled hypergraphs."""
         limits = self.null_lengths
         return limits is not None and self.length(dimension, bar) > limits[dimension]
+
+    def renamed(self, name: Callable[[Hashable], Hashable]) -> "Barcode":
+        """The same bars, with `name(node)` in place of each node."""
+
+        def names(nodes: tuple[Hashable, ...] | None) -> Any:
+            return nodes and tuple(map(name, nodes))
+
+        ends = tuple(tuple((names(a), names(b)) for a, b in each) for each in self.ends)
+        return replace(self, landmarks=names(self.landmarks), ends=ends)
 
     def to_dict(self) -> dict[str, Any]:
         """The barcode, ready for JSON. No death is null; ends past 2^53 are decimal strings."""

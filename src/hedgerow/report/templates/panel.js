@@ -20,7 +20,7 @@ function drawMatches() {
   if ($("search").value !== state.query) $("search").value = state.query;
   $("members").hidden = query !== "";
   if (!query) return fill("found"), fill("matches");
-  const { nodes, exact } = search(query), what = N.names ? "id or name" : "id";
+  const { nodes, exact } = search(query), what = N.names ? "id or name" : noun === "row" && !N.ids ? "row number" : "id";
   const verdict = exact === 1 ? `Found “${nameOf(nodes[0])}”.` : exact ? `${counted(exact, noun)} have this ${what}.` : `No such ${what}: “${query}”.`;
   const others = nodes.length - exact;
   fill("found", verdict, others > 0 && ` ${whole(others)} ${exact ? "more " : ""}${others === 1 ? "contains" : "contain"} it.`);
