@@ -60,6 +60,7 @@ from .topology import Barcode as Barcode
 from .topology import NestedBarcodes as NestedBarcodes
 from .topology import barcode as barcode
 from .topology import barcode_of_distances as barcode_of_distances
+from .topology import barcode_of_points as barcode_of_points
 from .topology import nested_barcodes as nested_barcodes
 
 __version__: str

@@ -2,6 +2,8 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import hedgerow as hr
@@ -179,3 +181,42 @@ def test_the_summary_tells_a_chosen_method_from_an_asked_one(run):
     line = "cluster groups.txt --as edges --clusters 2"
     assert ", which auto chose." in run(line).err
     assert "Method: spectral.\n" in run(f"{line} --method spectral").err
+
+
+@pytest.mark.parametrize(
+    "twice",
+    [
+        "--labels kind --labels junk",
+        "--seed 0 --seed 0",
+        "-o a.csv --output b.csv",
+        "--header --no-header",
+    ],
+)
+def test_a_single_option_given_twice_is_refused(run, twice):
+    done = run(f"cluster table.csv {twice}")
+    assert done.code == 2 and "given twice" in done.err
+
+
+def test_options_that_take_lists_may_be_repeated(run):
+    assert "Ignored (2): a, junk." in run("cluster table.csv --ignore a --ignore junk").err
+
+
+@pytest.mark.parametrize(("word", "mark"), [("space", " "), ("tab", "\t"), ("semicolon", ";")])
+def test_the_member_separator_takes_the_words_of_the_separator(run, word, mark):
+    pd.DataFrame({"id": [1, 2], "tags": [f"a{mark}b", f"b{mark}c"]}).to_csv("t.csv", index=False)
+    done = run(f"roles t.csv --members tags --member-separator {word}")
+    assert done.frame["node"].tolist() == ["a", "b", "c"]
+
+
+def test_a_tables_barcode_says_what_it_is_of_and_points_give_their_own(run):
+    angles = np.arange(60) * np.pi / 30
+    circle = pd.DataFrame({"x": np.cos(angles), "y": np.sin(angles), "kind": ["a", "b"] * 30})
+    circle.to_csv("circle.csv", index=False)
+    said = run("barcode circle.csv").err
+    assert "of the rows' profiles" in said and "give --points" in said
+    loops = run("barcode circle.csv --points").frame.query("dimension == 1")
+    assert loops[["birth", "death"]].to_numpy().tolist() == [
+        pytest.approx([2 * np.sin(np.pi / 60), np.sqrt(3)])
+    ]
+    assert "--null does not apply" in run("barcode circle.csv --points --null 3").err
+    assert "takes a table" in run("barcode groups.txt --points").err

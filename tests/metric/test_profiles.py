@@ -115,7 +115,7 @@ def test_views():
     assert P.representatives == [7, "7", "alone", (1, 2)]
     assert P.class_sizes.tolist() == [1, 2, 1, 1]
     assert P.z_set("b") == ["7"]
-    assert P.to_frame().to_numpy().tolist()[:3] == [["alone", 2], ["b", 1], [7, 0]]
+    assert P.to_frame().reset_index().to_numpy().tolist()[:3] == [["alone", 2], ["b", 1], [7, 0]]
     assert P.class_frame()["total"].tolist() == [2, 1, 0, 1]
     assert P.class_distances([0], [2, 3]).tolist() == [[2, 3]]
     assert P.to_matrix().toarray()[2].tolist() == [0, 2]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import hedgerow as hr
 from hedgerow import profiles, roles, similar
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.datasets import congruence_example_1
@@ -26,8 +27,8 @@ def tangle():
 def test_planted_roles_are_found_and_described():
     found = roles(office(), 4)
     frame = found.to_frame()
-    assert list(frame) == ["node", "class", "role"]
-    kinds = frame.groupby(frame["node"].str.rstrip("0123456789."))["role"].agg(set).to_dict()
+    assert list(frame) == ["class", "role"]
+    kinds = frame.groupby(frame.index.str.rstrip("0123456789."))["role"].agg(set).to_dict()
     assert (kinds["hub"], kinds["alone"]) == ({0}, {3})
     assert sorted([*kinds["leaf"], *kinds["member"]]) == [1, 2]
     assert found.typical.loc[0].to_dict() == pytest.approx({"size 2": 25.5, "size 9-16": 0})
@@ -111,3 +112,12 @@ def test_soy_sauce_is_near_its_own_kinds(data):
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call(office())
+
+
+def test_frames_with_a_row_a_node_are_indexed_by_node():
+    H = hr.Hypergraph([[3, 2, 1], [2, 1], [1, 0], [0, 5, 4], [5, 4]])
+    found = hr.roles(H, 3)
+    joined = hr.cluster(H, 2).to_frame().join(found.to_frame())
+    assert joined["role"].to_dict() == dict(zip(H.nodes, found.role_of, strict=True))
+    for frame in (found.to_frame(), found.profiles.to_frame(), hr.analyze(H).to_frame()):
+        assert (frame.index.name, tuple(frame.index)) == ("node", H.nodes)

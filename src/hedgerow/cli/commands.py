@@ -34,6 +34,15 @@ from hedgerow.report import findings
 from hedgerow.report.clusters import cluster_summary
 from hedgerow.report.reading import on_input, reading
 
+OF_PROFILES = (
+    "This barcode is of the rows' profiles, which count the hyperedges of nearest neighbours "
+    "around each row. For the shape of the points themselves, give --points."
+)
+OF_POINTS = (
+    "This barcode is of the rows as points, by Euclidean distance over the numeric columns in "
+    "their own units. Other columns, and rows that lack a number, are left out."
+)
+
 
 def run(options: Namespace) -> None:
     check_outputs(options)
@@ -163,7 +172,7 @@ def _similar(options: Namespace, data: Dataset) -> Output:
     if found.attrs["by"] == "company":
         lines = ["Compared by company: these meet the same others. --by role compares counts."]
         if left_out := found.attrs["left_out"]:
-            lines.append(f"The {counted(left_out, 'largest hyperedge')} were too large to count.")
+            lines.append(f"Left out as too large to count: {counted(left_out, 'hyperedge')}.")
         found = found.round(6)
     return Output(_as_csv(options, found), lines)
 
@@ -184,6 +193,20 @@ def _complete(options: Namespace, data: Dataset) -> Output:
 
 
 def _barcode(options: Namespace, data: Dataset) -> Output:
+    if not options.points:
+        output = _of_profiles(options, data)
+        if data.kind == "table":
+            output.summary.insert(0, OF_PROFILES)
+        return output
+    if data.kind != "table":
+        raise InputError("--points takes a table, and this input is a hypergraph")
+    bars = hr.barcode_of_points(data, **_without_profiles(options, "--points"))
+    output = _bars(options, bars, {})
+    output.summary.insert(0, OF_POINTS)
+    return output
+
+
+def _of_profiles(options: Namespace, data: Dataset) -> Output:
     settings = given(options, "max_dimension", "cutoff", "landmarks")
     if options.mode and not options.nested:
         raise InputError("--mode applies to --nested only")
@@ -208,13 +231,19 @@ def _barcode(options: Namespace, data: Dataset) -> Output:
     return _bars(options, bars, data.names)
 
 
+def _without_profiles(options: Namespace, what: str) -> dict[str, Any]:
+    """The settings of a barcode that counts no profiles. Those for profiles are refused."""
+    of_profiles = ("nested", "mode", "counting", "properties", "transform", "null", *CONSTRUCTION)
+    for name in given(options, *of_profiles):
+        raise InputError(f"--{name} does not apply to {what}")
+    return given(options, "max_dimension", "cutoff", "landmarks")
+
+
 def _distances(options: Namespace) -> Output:
-    for name in given(
-        options, "nested", "mode", "counting", "properties", "transform", "null", *CONSTRUCTION
-    ):
-        raise InputError(f"--{name} does not apply to a matrix of distances")
+    if options.points:
+        raise InputError("--points does not apply to a matrix of distances")
+    settings = _without_profiles(options, "a matrix of distances")
     matrix, notes = read_distances(options.input, Options(**given(options, *READING)))
-    settings = given(options, "max_dimension", "cutoff", "landmarks")
     output = _bars(options, hr.barcode_of_distances(matrix, **settings), {})
     output.summary[:0] = [f"The distances between {counted(len(matrix), 'point')}.", *notes]
     return output

@@ -1,6 +1,6 @@
 """The commands and their options."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import Action, ArgumentError, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
@@ -25,7 +25,27 @@ PREDICTION_METHODS = (
 )
 
 
+class _Once(Action):
+    """Stores a value. argparse's own action would let a second one replace it without a word."""
+
+    def __call__(self, parser: Any, options: Namespace, value: Any, word: Any = None) -> None:
+        seen = vars(options).setdefault("seen", set())
+        if self.dest in seen:
+            raise ArgumentError(self, "given twice, but it takes one value")
+        seen.add(self.dest)
+        setattr(options, self.dest, value)
+
+
+class _YesOrNo(_Once, BooleanOptionalAction):
+    def __call__(self, parser: Any, options: Namespace, value: Any, word: Any = None) -> None:
+        super().__call__(parser, options, not word.startswith("--no-"))
+
+
 class _Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"hedgerow: error: {message}; see `{self.prog} --help`\n")
 
@@ -103,13 +123,21 @@ def _columns(parser: Any) -> None:
     add("--edge", metavar="COLUMN", help="for order lines: the column that names the group")
     add("--node", dest="node_column", metavar="COLUMN", help="and the one that names its member")
     add("--members", metavar="COLUMN", help="a column of lists, each of them a hyperedge")
-    add("--member-separator", metavar="TEXT", help="between the members in such a cell")
+    add(
+        "--member-separator",
+        metavar="TEXT",
+        help="between the members in such a cell: any text, tab or space",
+    )
     add("--dual", action="store_true", help="take the hyperedges as the nodes")
     add("--id", metavar="COLUMN", help="the column that names the rows")
     columns = {"type": _list_of(str), "action": "extend", "default": [], "metavar": "A,B"}
     add("--ignore", help="columns to leave out", **columns)
     add("--categorical", help="columns whose values are names, even if numbers", **columns)
-    add("--numeric", help="columns of numbers that only look like ids or codes", **columns)
+    add(
+        "--numeric",
+        help="columns of numbers to take as they stand, and not as ids or codes",
+        **columns,
+    )
     add(
         "--missing",
         action="append",
@@ -126,9 +154,9 @@ def _reading(parser: Any) -> None:
     add("--separator", metavar="CHARACTER", help="between cells: a character, tab or space")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", help="such as cp1251")
-    add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add("--header", action=_YesOrNo, help="whether the first row names the columns")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 01/02/2024")
-    add("--transpose", action=BooleanOptionalAction, help="take the file's columns as the rows")
+    add("--transpose", action=_YesOrNo, help="take the file's columns as the rows")
 
 
 def _features(parser: Any) -> None:
@@ -194,7 +222,9 @@ def _plot(parser: Any) -> None:
 def _report(parser: Any) -> None:
     parser.add_argument("--json", metavar="FILE", help="also write the results as JSON")
     parser.add_argument(
-        "--with-rows", action="store_true", help="put each row's own values in the page too"
+        "--with-rows",
+        action="store_true",
+        help="put each row's id and values in the report; otherwise rows go by number",
     )
 
 
@@ -275,6 +305,7 @@ def _dimension(parser: Any) -> None:
 
 def _barcode(parser: Any) -> None:
     add = parser.add_argument
+    add("--points", action="store_true", help="of a table's rows as points, and not their profiles")
     add("--cutoff", type=number, metavar="DISTANCE", help="look no farther than this")
     add("--transform", choices=TRANSFORMS, help="of the counts (default: raw, the paper's)")
     add("--null", type=int, metavar="N", help="mark the bars that outlast those of N shuffles")

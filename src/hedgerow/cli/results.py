@@ -10,7 +10,7 @@ import pandas as pd
 
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.label_sets import in_words
-from hedgerow.core.words import counted
+from hedgerow.core.words import counted, few
 from hedgerow.errors import InputError
 from hedgerow.io.tables.csv_output import write_beside, write_csv
 from hedgerow.model.base import Model
@@ -69,4 +69,7 @@ def save_model(options: Namespace, model: Model) -> str:
     replace(model, options=repeated).save(options.save)
     rows = counted(len(model.exemplars.raw), "row")
     held = "feature values" if model.reduction is None else "places on the leading axes"
-    return f"Saved the model as {options.save}. It holds the {held} of {rows}, but no ids."
+    line = f"Saved the model as {options.save}. It holds the {held} of {rows}, but no ids."
+    if named := list(model.schema.levels):  # Which of these name people, only the user can tell.
+        line += f" It names every category of {few(named)}; --ignore any that are ids."
+    return line

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 # A rarer mark outranks a comma, which may be part of a name.
 MARKS = ("|", ";", "\n", "\t", " and ", ",", " & ", " / ", " ")
 PROSE = ", and "
+BY_NAME = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _LAST = re.compile(r" (?:and|&) ")
 # A list as Python, JSON, NumPy, R or SQL print it.
 _BRACKETED = re.compile(
@@ -38,7 +39,8 @@ def find_separator(texts: Sequence[str]) -> str | None:
 
 
 def split_members(text: str, mark: str | None) -> list[str]:
-    """The members in a cell, without padding or blanks."""
+    """The members in a cell, without padding or blanks. The mark may be given by its name."""
+    mark = mark and BY_NAME.get(mark, mark)
     if (inside := _BRACKETED.fullmatch(text)) and inside.lastindex:
         text = inside[inside.lastindex]
         if text.lstrip()[:1] in "'\"":

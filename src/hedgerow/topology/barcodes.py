@@ -1,4 +1,4 @@
-"""The barcode of profiles, or of any matrix of distances."""
+"""The barcode of profiles, of points, or of any matrix of distances."""
 
 import math
 from dataclasses import replace
@@ -7,12 +7,14 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
 
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.ids import plain
 from hedgerow.core.shuffle import shuffle
-from hedgerow.errors import InputError
+from hedgerow.errors import InputError, LimitError
 from hedgerow.inputs import as_dataset
 from hedgerow.metric.counting import count_profiles
 from hedgerow.metric.distances import spanning_tree
@@ -22,7 +24,7 @@ from hedgerow.metric.rows import distinct
 from hedgerow.parallel import report_progress
 from hedgerow.topology.bars import Barcode
 from hedgerow.topology.matrices import checked_distances
-from hedgerow.topology.rips import check_size, ripser_bars
+from hedgerow.topology.rips import MAX_POINTS, check_size, ripser_bars
 
 # By dimension: the most classes that are used whole, and the landmarks taken beyond that.
 DEFAULT_POINTS = {1: (3000, 1500), 2: (300, 200)}
@@ -148,6 +150,47 @@ def barcode_of_distances(
             chosen, radius = _farthest_first(matrix, points)
         higher = ripser_bars(matrix[np.ix_(chosen, chosen)], max_dimension, cutoff)
     return _assembled(_joins(matrix), higher, [names[at] for at in kept], chosen, cutoff, radius)
+
+
+def barcode_of_points(
+    X: Any,
+    max_dimension: int = 1,
+    cutoff: float | None = None,
+    landmarks: int | None = None,
+) -> Barcode:
+    """The barcode of a table's rows as points, under the Euclidean distance.
+
+    Args:
+        X: A table. Its numeric columns count in their own units. Other columns are left out, and
+            so are rows that lack a number.
+        max_dimension, cutoff, landmarks: As in `barcode`.
+
+    Returns:
+        A barcode whose nodes are the rows' ids.
+
+    Raises:
+        InputError: If there is no numeric column, or no row with all of them.
+        LimitError: Past 5,000 rows.
+
+    >>> barcode_of_points([[0, 0], [3, 0], [3, 4], [0, 4]]).intervals(1)
+    [(4.0, 5.0)]
+    """
+    table = as_dataset(X).table
+    points = table.features if table.matrix is None else table.matrix.to_frame()
+    points = points.set_axis(table.nodes).select_dtypes("number")
+    points = points.dropna(axis=1, how="all").dropna()
+    if not points.size:
+        raise InputError("points need numeric columns, and rows that have a number in each of them")
+    if len(points) > MAX_POINTS:
+        raise LimitError(
+            f"{len(points):,} points are past the limit of {MAX_POINTS:,}; take a sample"
+        )
+    points = points.iloc[np.lexsort(points.to_numpy().T)]  # So that the rows' order decides no tie.
+    whole, fewer = DEFAULT_POINTS.get(max_dimension, (math.inf, None))
+    if landmarks is None and len(points) > whole:
+        landmarks = fewer
+    distances = pd.DataFrame(squareform(pdist(points.to_numpy())), points.index)
+    return barcode_of_distances(distances, max_dimension, cutoff, landmarks)
 
 
 def _assembled(
