@@ -19,7 +19,7 @@ LAYOUT = {
     "LabelModel": _MODEL | _keys("labels shares slopes linear calibration breadth known"),
     "Calibration": _keys("slope shift doubt"),
     "Schema": _keys("forms positions width id named separator missing"),
-    "Form": _keys("kind decimal unit date_order levels keep_case"),
+    "Form": _keys("kind decimal unit date_order levels keep_case sentinels circle"),
     "Reduction": _keys("columns width named usual axes centre missing"),
     "Exemplars": _keys("raw counts encoder view usual", divide="sides"),
     "Encoder": _keys(
