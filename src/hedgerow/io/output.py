@@ -65,16 +65,23 @@ def all_or_none() -> Iterator[dict[Path, Path]]:
         yield drafts
         for draft, target in drafts.items():
             with _naming(target):
-                os.replace(draft, target)
+                if draft.parent == target:
+                    for part in sorted(draft.iterdir()):
+                        os.replace(part, target / part.name)
+                else:
+                    os.replace(draft, target)
 
 
 @contextmanager
 def new_folder(path: PathLike) -> Iterator[Path]:
-    """A folder to fill, which gets its name only once the `with` block has succeeded."""
+    """A folder to fill, whose files appear under `path` only once the `with` block has succeeded.
+
+    An empty folder that is there already stays the same one, with its mode and its owner.
+    """
     target = Path(os.path.realpath(os.path.expanduser(path)))
-    draft = target.with_name(f".hedgerow-{secrets.token_hex(8)}.tmp")
+    draft = (target if target.is_dir() else target.parent) / f".hedgerow-{secrets.token_hex(8)}.tmp"
     with _naming(path), all_or_none() as drafts:
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        if target.exists() and (not target.is_dir() or set(target.iterdir()) - drafts.keys()):
             raise InputError(f"{path} is there already, and a folder of results replaces nothing")
         drafts[draft] = target
         draft.mkdir()
