@@ -5,6 +5,7 @@ from hedgerow.io.files import Source
 
 _TABLE = "export the table as CSV or Parquet"
 _GRAPH = "export its edges as CSV with the header source,target,weight"
+_RECORDS = "export the records as a table, such as CSV or Excel, and give --members"
 _UNPACK = "unpack it first (only gzip is read as it is)"
 
 # What it is called, the way round, its suffixes, and how its content starts.
@@ -32,7 +33,17 @@ _FORMATS: list[tuple[str, str, str, tuple[bytes, ...]]] = [
     ("a GEXF file", _GRAPH, ".gexf", ()),
     ("a GML file", _GRAPH, ".gml", ()),
     ("a Pajek file", _GRAPH, ".paj", (b"*Vertices ", b"*vertices ", b"*Network ")),
-    ("a BibTeX file", "export the entries as CSV, and give --members", ".bib", ()),
+    ("a BibTeX file", _RECORDS, ".bib", (b"@article{", b"@ARTICLE{")),
+    (
+        "a tagged Web of Science export",
+        _RECORDS,
+        ".ciw .isi",
+        (b"FN Clarivate", b"FN Thomson", b"FN ISI"),
+    ),
+    ("a plain-text Scopus export", _RECORDS, "", (b"Scopus\nEXPORT DATE",)),
+    ("an RIS file", _RECORDS, ".ris", (b"TY  - ",)),
+    ("a PubMed export", _RECORDS, ".nbib", (b"PMID- ",)),
+    ("an EndNote export", _RECORDS, ".enw", (b"%0 Journal Article",)),
     ("an HTML page", _TABLE, ".html .htm", (b"<!DOCTYPE html", b"<!doctype html", b"<html")),
     ("an XML file", _TABLE, ".xml", (b"<?xml ",)),
     ("a zip archive", _UNPACK, ".zip", ()),
@@ -47,5 +58,8 @@ _FORMATS: list[tuple[str, str, str, tuple[bytes, ...]]] = [
 def refuse_unread(source: Source) -> None:
     """Refuse a file that is in one of these formats: by its name, or else by its content."""
     named = [each for each in _FORMATS if source.suffix in each[2].split()]
-    for what, advice, *_ in named or [x for x in _FORMATS if source.data.startswith(x[3])]:
+    # Text in UTF-8 or UTF-16, without its byte-order mark and its leading blank lines.
+    text = source.data[:200].translate(None, b"\0\r").lstrip(b"\xef\xbb\xbf\xff\xfe \n")
+    shown = [x for x in _FORMATS if source.data.startswith(x[3]) or text.startswith(x[3])]
+    for what, advice, *_ in named or shown:
         raise InputError(f"{source.name} is {what}: hedgerow does not read that format; {advice}")
