@@ -6,6 +6,7 @@ dates and has had no release since 2020.
 
 import re
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,15 +22,21 @@ from hedgerow.io.files import Source
 
 _OPENS = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*+@relation\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+["]"""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+)(.*)", re.IGNORECASE)
 _CELL = re.compile(rf"""{_QUOTED}|[^\s,%{{}}]+|%.*|[{{}}]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+# Dates are declared in Java's SimpleDateFormat. A run of a letter that is not here counts as one.
+_DATE_PART = re.compile(r"'([^']*)'|([A-Za-z])\2*|.")
+_DIRECTIVES = {"y": "Y", "yy": "y", "M": "m", "MMM": "b", "MMMM": "B", "d": "d", "D": "j"}
+_DIRECTIVES |= {"E": "a", "EEEE": "A", "H": "H", "h": "I", "a": "p", "m": "M", "s": "S", "S": "f"}
+_DIRECTIVES |= {"z": "Z", "Z": "z", "X": "z"}
 
 
 class _Attribute(NamedTuple):
     name: str
     kind: str
     levels: list[str]
+    dates: str  # Their format, if one is declared.
 
     @property
     def is_number(self) -> bool:
@@ -70,7 +77,7 @@ def read_arff(source: Source) -> Grid:
                 f"{len(names)} attributes"
             )
     columns = zip(*rows, strict=True) if rows else [()] * len(names)
-    frame = dict(zip(names, map(_column, columns, attributes), strict=True))
+    frame = {names[at]: _column(cells, attributes[at], place) for at, cells in enumerate(columns)}
     return Grid(pd.DataFrame(frame), place, notes, typed=False, separator=",", decimal=".")
 
 
@@ -79,7 +86,8 @@ def _attribute(number: int, text: str, owner: str) -> _Attribute:
     if parts is None or parts[2].lower() == "relational":
         raise InputError(f"{owner}, line {number}: {text!r:.60} is no plain ARFF attribute")
     levels = _cells(parts[2][1:-1]) if parts[2][0] == "{" else []
-    return _Attribute(_unquoted(parts[1]), parts[2].lower(), list(map(_unquoted, levels)))
+    dates = _unquoted(" ".join(_cells(parts[3].strip()))) if parts[2].lower() == "date" else ""
+    return _Attribute(_unquoted(parts[1]), parts[2].lower(), list(map(_unquoted, levels)), dates)
 
 
 def _cells(text: str) -> list[str]:
@@ -95,11 +103,33 @@ def _unquoted(cell: str) -> str:
     return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), cell[1:-1])
 
 
-def _column(cells: Any, attribute: _Attribute) -> pd.Series:
+def _column(cells: Any, attribute: _Attribute, place: Place) -> pd.Series:
     codes, spellings = pd.factorize(np.array(cells, object))
     values = [None if cell == "?" else _unquoted(cell) for cell in spellings]
+    for at, value in enumerate(values if attribute.dates else ()):
+        try:
+            values[at] = value and _iso_date(value, attribute.dates)
+        except (ValueError, KeyError, re.error):
+            raise InputError(
+                f"{place.cell(int(np.argmax(codes == at)), attribute.name)}: {value!r:.60} cannot "
+                f"be read in the declared format {attribute.dates!r}; correct either"
+            ) from None
     column = pd.Series(pd.array(values, pd.StringDtype("pyarrow")).take(codes))
     return column.astype("category") if attribute.levels else column
+
+
+def _iso_date(text: str, declared: str) -> str:
+    pattern = _DATE_PART.sub(_directive, declared)
+    moment = datetime.strptime(text, pattern)
+    has_day = re.search("%[YymbBdj]", pattern)
+    return str(moment if has_day else moment.timetz()).removesuffix(" 00:00:00")
+
+
+def _directive(part: re.Match[str]) -> str:
+    """A run of a letter as `strptime` has it; any other part of a format stands for itself."""
+    if part[2]:
+        return "%" + (_DIRECTIVES.get(part[0]) or _DIRECTIVES[part[2]])
+    return (part[1] or part[0][0]).replace("%", "%%")
 
 
 def _sparse(
@@ -128,5 +158,5 @@ def _sparse(
             ) from None
         offsets.append(len(values))
     matrix = Matrix.of(sparse.csr_array((values, columns, offsets), (len(rows), len(names))), names)
-    frame = {names[at]: _column(cells, attributes[at]) for at, cells in others.items()}
+    frame = {names[at]: _column(cells, attributes[at], place) for at, cells in others.items()}
     return Grid(pd.DataFrame(frame, range(len(rows))), place, matrix=matrix.without(list(others)))
