@@ -20,7 +20,8 @@ from hedgerow.io.convert import as_hypergraph
 from hedgerow.io.features import feature_grid, node_features
 from hedgerow.io.formats import load
 from hedgerow.io.labels import attributes_of, is_label_file, node_labels
-from hedgerow.io.tables.parquet import parquet_files, parquet_parts
+from hedgerow.io.readers import is_parquet_table
+from hedgerow.io.tables.parquet import parquet_parts
 from hedgerow.metric.profile import Profiles
 
 
@@ -91,7 +92,7 @@ def as_parts(X: Any) -> Parts | DaskParts | None:
     """A Parquet folder or a Dask DataFrame, which need not fit in memory; None for other inputs."""
     if comes_from(X, "dask") and hasattr(X, "columns"):
         return DaskParts(X)
-    return parquet_parts(X) if isinstance(X, str | os.PathLike) and parquet_files(X) else None
+    return parquet_parts(X) if isinstance(X, str | os.PathLike) and is_parquet_table(X) else None
 
 
 def _label_name(labels: Any) -> Any:

@@ -228,7 +228,7 @@ def test_a_folder_keeps_its_ids_its_lists_and_one_type_for_a_column(run, ids):
     assert run("cluster data --ignore long --append").frame["long"][0] == str(list(range(1100)))
     assert run("cluster data --ignore long --append -o out.parquet").code == 0
     found = pd.read_parquet("out.parquet")
-    assert (found["index"].tolist(), set(found["n"])) == (list(ids), {1, 1.5})
+    assert (found.index.tolist(), set(found["n"])) == (list(ids), {1, 1.5})
 
 
 @pytest.mark.parametrize("copies", [1, 3])

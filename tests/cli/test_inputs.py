@@ -5,6 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import io as scipy_io
+from scipy import sparse
+
+import hedgerow as hr
+from hedgerow.io.tables.distances import read_distances
+from hedgerow.io.tables.options import Options
 
 
 def test_lists_in_cells_with_properties(run):
@@ -51,8 +57,52 @@ def test_distances_as_r_and_phylip_write_them(run, top):
     assert "ends at 1.5, when b and c join" in run("barcode d.txt --as distances").err
 
 
+@pytest.mark.parametrize("names", [["Squir Monk", "Seq 2", *"cdefghi"], range(9), "abcdefghi"])
+@pytest.mark.parametrize("wrap", ["\n ", " "])
+@pytest.mark.parametrize(
+    "kept", [np.ones((9, 9)), *(np.tri(9, k=k) for k in (0, -1)), 1 - np.tri(9)]
+)
+def test_phylips_triangles_and_wrapped_rows(tmp_path, names, wrap, kept):
+    points = np.array([0, 0, 1.5, 4, 4.25, 9, 11, 20, 21])
+    distances, lines = abs(points[:, None] - points), ["    9"]
+    for name, row, chosen in zip(names, distances, kept, strict=True):
+        cells = [f"{x:.4f}" for x in row[chosen > 0]]
+        lines.append(f"{name:<10} " + wrap.join(" ".join(cells[at : at + 4]) for at in (0, 4, 8)))
+    (path := tmp_path / "outfile").write_text("\n".join(lines))
+    found = read_distances(path, Options())[0]
+    assert np.array_equal(found, distances) and list(map(str, found.index)) == list(map(str, names))
+    path.write_text("\n".join(lines[:-1]))
+    with pytest.raises(hr.InputError, match="is not 9 names"):
+        read_distances(path, Options())
+
+
+@pytest.mark.parametrize("name", ["dense.mtx", "stored.mtx", "stored.npz", "upper.npz"])
+def test_a_stored_distance_of_zero_is_zero(run, name):
+    points = np.array([0, 0, 1, 1.0])
+    distances = abs(points[:, None] - points)
+    pairs = np.triu_indices(4, 1) if name == "upper.npz" else np.nonzero(1 - np.eye(4))
+    stored = sparse.coo_array((distances[pairs], pairs), (4, 4))
+    write = scipy_io.mmwrite if name.endswith("mtx") else sparse.save_npz
+    write(name, distances if name == "dense.mtx" else stored)
+    bars = run(f"barcode {name} --as distances").frame.astype(float).to_numpy().tolist()
+    assert bars == [[0, 0, 1], [0, 0, np.inf]]
+    assert [len(x) for x in hr.barcode_of_distances(stored).bars] == [2, 0]
+
+
+def test_a_short_row_of_phylips_is_not_taken_for_a_triangle(run):
+    Path("d.txt").write_text("3\na 0 1 2\nb 1 0\nc 2 3 0\n")
+    assert "is not 3 names" in run("barcode d.txt --as distances").err
+
+
+def test_a_distance_that_is_not_stored_joins_nothing(run):
+    sparse.save_npz("d.npz", sparse.coo_array(([2.0], ([0], [1])), (3, 3)))
+    assert run("barcode d.npz --as distances").frame["death"].tolist() == [2, np.inf, np.inf]
+
+
 def test_distances_are_exact_and_a_fault_names_its_cell(run):
     Path("d.csv").write_text(f"0,{2**70 + 1}\n{2**70 + 1},0\n")
+    assert str(2**70 + 1) in run("barcode d.csv --as distances").out
+    Path("d.csv").write_text(f",a,b\na,0,\nb,{2**70 + 1},0\n")
     assert str(2**70 + 1) in run("barcode d.csv --as distances").out
     Path("d.csv").write_text(",a,b\na,0,1\nb,2,0\n")
     assert "row 'b', column 'a' is 2" in run("barcode d.csv --as distances").err

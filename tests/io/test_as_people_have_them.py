@@ -313,6 +313,50 @@ def test_arff(saved):
 
 
 @pytest.mark.parametrize(
+    ("declared", "cell", "expected"),
+    [
+        ("yy/MM/dd", "23/12/31", day(2023, 12, 31)),
+        ('"MM/dd/yyyy" % as in the US', "01/02/2024", day(2024, 1, 2)),
+        ("yyyyMMdd", "20240102", day(2024, 1, 2)),
+        ("\"dd.MM.yy'T'HH:mmZ\"", "02.01.24T07:00+0100", day(2024, 1, 2) + 0.25),
+        ("'EEE, d MMM yyyy h a'", "'Tue, 2 Jan 2024 6 PM'", day(2024, 1, 2) + 0.75),
+        ("HHmm", "1800", 0.75),
+    ],
+)
+def test_arffs_dates_are_as_declared(saved, declared, cell, expected):
+    text = f"@relation r\n@attribute x real\n@attribute t date {declared}\n@data\n1,?\n5,{cell}\n"
+    np.testing.assert_array_equal(load(saved(text, "t.arff")).features["t"], [np.nan, expected])
+    with pytest.raises(hr.InputError, match=r"line 7, column 't'.* declared format"):
+        load(saved(text + "3,soon\n", "t.arff"))
+
+
+def test_arffs_levels_are_as_declared(saved):
+    text = "@relation r\n@attribute g {AA,Aa,aa}\n@attribute y {B,b}\n@data\n"
+    path = saved(text + "AA,B\nAa,b\naa,b\nAa,B\n", "t.arff")
+    for table in (load(path, labels="y"), hr.as_table(hr.read_table(path), labels="y")):
+        assert table.features["g"].tolist() == ["AA", "Aa", "aa", "Aa"]
+        assert table.labels.tolist() == ["B", "b", "b", "B"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("start", "words"),
+    [
+        ("FN Clarivate Analytics Web of Science\r\nVR 1.0", "Web of Science"),
+        ("FN Thomson Reuters Web of Knowledge\nVR 1.0", "Web of Science"),
+        ("\nTY  - JOUR", "RIS"),
+        ("PMID- 123", "PubMed"),
+        ("Scopus\r\nEXPORT DATE: 1 May 2024", "Scopus"),
+    ],
+)
+def test_tagged_references_are_refused_by_name(saved, encoding, start, words):
+    path = saved(f"{start}\nAU Oak, A\n   Elm, B\nPY 2010\nER\n", "savedrecs.txt", encoding)
+    for read in (load, hr.read, hr.read_table):
+        with pytest.raises(hr.InputError, match=words):
+            read(path)
+
+
+@pytest.mark.parametrize(
     ("name", "content", "words"),
     [
         ("t.sav", "$FL2", "SPSS"),

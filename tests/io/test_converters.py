@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+import hedgerow as hr
 from hedgerow import io
 from hedgerow.core.hypergraph import Annotations, Hypergraph, Incidences
 from hedgerow.errors import InputError
@@ -98,6 +99,14 @@ def test_hypernetx_sees_what_we_give_it():
 def test_other_values_are_no_hypergraphs():
     assert as_hypergraph(PLAIN) is PLAIN
     assert [as_hypergraph(x) for x in (EDGES, np.eye(2), pd.DataFrame())] == [None] * 3
+
+
+def test_a_networkx_graph_is_refused_with_a_remedy_that_works():
+    graph = pytest.importorskip("networkx").path_graph(3)
+    for task in (hr.cluster, hr.roles, hr.HypergraphClustering().fit):
+        with pytest.raises(InputError, match=r"NetworkX graph .* Hypergraph\(list\(graph.edges"):
+            task(graph)
+    assert Hypergraph(list(graph.edges())).edges == [(0, 1), (1, 2)]
 
 
 def test_networkx_needs_the_two_sides():

@@ -69,6 +69,58 @@ def test_h5ad(tmp_path, kind):
     assert load(path, ignore="G7").matrix.columns.tolist() == GENES[:7] + GENES[8:]
 
 
+def test_10x_gives_its_genes_alone(tmp_path):
+    tags = np.full((4, 110), 900)
+    scipy_io.mmwrite(tmp_path / "matrix.mtx", sparse.coo_array(np.vstack([tags, COUNTS.T])))
+    (tmp_path / "barcodes.tsv").write_text("\n".join(CELLS))
+    lines = ["A\tg0\tAntibody Capture", *["T\ttag\tMultiplexing Capture"] * 3]
+    lines += [f"E{x}\t{x}\tGene Expression" for x in GENES]
+    (tmp_path / "features.tsv").write_text("\n".join(lines))
+    assert holds_counts(table := load(tmp_path), named=True)
+    assert "Left out: Multiplexing Capture (3), Antibody Capture (1)." in " ".join(table.notes)
+    assert load(tmp_path, transpose=False).nodes.tolist() == GENES
+
+
+def test_an_h5ad_from_before_anndata_0_7(tmp_path):
+    with h5py.File(path := tmp_path / "t.h5ad", "w") as file:
+        file["X"] = np.hstack([COUNTS, np.ones((110, 1))])
+        obs = [np.array(CELLS, "S"), np.array([1, 0] * 54 + [-1] * 2, np.int8)]
+        file["obs"] = np.rec.fromarrays(obs, names="index,type")
+        var = [np.array([*GENES, "tag"], "S"), np.array([1] * 120 + [0], np.int8)]
+        file["var"] = np.rec.fromarrays(var, names="index,feature_types")
+        file["uns/type_categories"] = np.array(["B", "T"], "S")
+        file["uns/feature_types_categories"] = np.array(["Custom", "Gene Expression"], "S")
+    assert holds_counts(table := load(path, labels="type"), named=True)
+    assert table.labels.dropna().tolist() == ["T", "B"] * 54
+
+
+class AnnData:
+    """What is asked of anndata's class, which cannot be installed beside pandas 3."""
+
+    __module__ = "anndata"
+
+    def __init__(self, X):
+        self.X, self.isbacked = X, isinstance(X, h5py.Dataset)
+        self.obs, self.var = pd.DataFrame(index=CELLS), pd.DataFrame(index=GENES)
+
+
+def test_anndata_in_memory_or_backed(tmp_path):
+    expected = hr.cluster(sparse.csr_array(COUNTS), 3).labels.tolist()
+    with h5py.File(tmp_path / "t.h5ad", "w") as file:
+        file["X"] = COUNTS
+        for data in (AnnData(COUNTS), AnnData(file["X"])):
+            assert holds_counts(hr.as_table(data), named=True)
+            estimator = hr.HypergraphClustering(3).fit(data)
+            assert estimator.labels_.tolist() == estimator.predict(data).tolist() == expected
+    with pytest.raises(hr.InputError, match="AnnData has no matrix X"):
+        hr.cluster(AnnData(None))
+
+
+def test_read_table_has_zeros_between_the_values(tmp_path):
+    sparse.save_npz(tmp_path / "m.npz", sparse.csr_array(COUNTS))
+    assert np.array_equal(hr.read_table(tmp_path / "m.npz").to_numpy(), COUNTS)
+
+
 def test_sparse_arff(tmp_path):
     lines = ["@relation r", *(f"@attribute {x} real" for x in GENES), "@attribute y {a,b}", "@data"]
     for at, row in enumerate(COUNTS):

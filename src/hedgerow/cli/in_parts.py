@@ -1,5 +1,6 @@
 """`hedgerow apply`, and `cluster` on a Parquet folder, which never hold a whole table."""
 
+import os
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,6 +13,7 @@ from hedgerow.clustering.api import cluster_parts
 from hedgerow.clustering.fit import Request
 from hedgerow.clustering.result import Clustering
 from hedgerow.columns.grid import Grid
+from hedgerow.columns.parts import Parts
 from hedgerow.columns.uses import as_table
 from hedgerow.core.names import several
 from hedgerow.core.words import counted
@@ -19,8 +21,11 @@ from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
 from hedgerow.inputs import as_dataset
 from hedgerow.io.labels import is_label_file
-from hedgerow.io.tables.parquet import parquet_files, parquet_parts
+from hedgerow.io.readers import is_parquet_table
+from hedgerow.io.tables.parquet import parquet_parts
+from hedgerow.io.tables.parquet_folder import is_parquet, parquet_files
 from hedgerow.io.tables.streams import read_parts
+from hedgerow.model.base import Model
 from hedgerow.model.loading import load_model
 from hedgerow.report.reading import on_input
 
@@ -36,19 +41,34 @@ def apply(options: Namespace) -> Output:
             options, name, getattr(options, name) or model.options.get(name, getattr(options, name))
         )
     parts = read_parts(options.input, model.reading(**given(options, *READING)))
-    output = Output(
-        lambda: output.summary.extend(place_parts(model, parts, options, new=True)), streams=True
-    )
-    return output
+    return _placing(model, parts, options, Output(lambda: None))
 
 
 def is_in_parts(options: Namespace) -> bool:
     """Whether a `cluster` command is on a table that is read in parts."""
-    whole = any(getattr(options, name, None) for name in _WHOLE) or options.kind not in (
-        None,
-        "table",
-    )
-    return not whole and bool(parquet_files(options.input))
+    if any(getattr(options, name, None) for name in _WHOLE):
+        return False
+    return is_parquet_table(options.input, options.kind)
+
+
+def writes_parquet(options: Namespace) -> bool:
+    """Whether the results go to a folder, as they may where Parquet is read in parts."""
+    output = os.path.expanduser(options.output or "")
+    if not (output.endswith((".parquet", "/")) or os.path.isdir(output)):
+        return False
+    if options.command == "apply" and not options.transpose:
+        return is_parquet(options.input) or bool(parquet_files(options.input))
+    return options.command == "cluster" and is_in_parts(options)
+
+
+def _placing(model: Model, parts: Parts, options: Namespace, output: Output) -> Output:
+    """Rows are placed while they are written, and only then can the summary count them."""
+
+    def write() -> None:
+        new = options.command == "apply"
+        output.summary.extend(place_parts(model, parts, options, new, writes_parquet(options)))
+
+    return replace(output, write=write, streams=True)
 
 
 def cluster(
@@ -80,8 +100,4 @@ def cluster(
         output.summary[:0] = [lead] * (len(result.data.nodes) < result.n_rows) + on_input(
             result.data
         )
-    return replace(
-        output,
-        write=lambda: output.summary.extend(place_parts(result.model, parts, options, new=False)),
-        streams=True,
-    )
+    return _placing(result.model, parts, options, output)

@@ -4,13 +4,14 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+from hedgerow.cli.in_parts import writes_parquet
 from hedgerow.cli.inputs import given
 from hedgerow.errors import InputError
 from hedgerow.io.files import suffix_of
 from hedgerow.io.formats import writer_for
 from hedgerow.io.output import check_writable, is_stream
 from hedgerow.io.tables.matrix_market import companions
-from hedgerow.io.tables.parquet import parquet_files
+from hedgerow.io.tables.parquet_folder import parquet_files
 
 PLOT_KINDS = ("png", "svg", "pdf")
 
@@ -36,17 +37,10 @@ def check_outputs(options: Namespace) -> None:
         if names & inputs or names & written:
             part = "an input" if names & inputs else "already an output"
             raise InputError(f"{path} is {part} of this command; give --{name} another name")
-        if real.parent.is_dir() and _identity(real.parent) in inputs:
+        if any(x.is_dir() and _identity(x) in inputs for x in real.parents):
             raise InputError(f"{path} is in the folder being read; give --{name} a name outside it")
         check_writable(path, name == "output" and writes_parquet(options))
         written |= names
-
-
-def writes_parquet(options: Namespace) -> bool:
-    """Whether the results go to a new folder, as they may where Parquet is read in parts."""
-    in_parts = options.command in ("cluster", "apply") and parquet_files(options.input)
-    in_parts = in_parts or (options.command == "apply" and options.input.endswith(".parquet"))
-    return bool(in_parts) and (options.output or "").endswith((".parquet", "/"))
 
 
 def plot_kind(path: str) -> str:

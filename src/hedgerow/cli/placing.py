@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 import pyarrow as pa
 
-from hedgerow.cli.outputs import writes_parquet
 from hedgerow.cli.results import cluster_columns, labels_in_words
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import Parts, Piece, is_numbered
 from hedgerow.core.words import counted, few
 from hedgerow.io.output import atomic_write, new_folder
 from hedgerow.io.tables.csv_output import csv_lines, names_beside
+from hedgerow.io.tables.parquet_file import write_parquet
 from hedgerow.model.base import Model
 from hedgerow.model.drift import Drift
 
@@ -35,14 +35,14 @@ class _Placed(NamedTuple):
     notes: tuple[str, ...]
 
 
-def place_parts(model: Model, parts: Parts, options: Namespace, new: bool) -> list[str]:
+def place_parts(
+    model: Model, parts: Parts, options: Namespace, new: bool, to_folder: bool
+) -> list[str]:
     """Write every row's answer, and give the summary; for `new` rows, with what has moved."""
     sent = Namespace(**{name: getattr(options, name) for name in _SENT})
     rows, tally, drift, moved, notes = 0, Counter[Any](), None, dict[Any, str](), dict[str, None]()
     with ExitStack() as stack:
-        folder = (
-            stack.enter_context(new_folder(options.output)) if writes_parquet(options) else None
-        )
+        folder = stack.enter_context(new_folder(options.output)) if to_folder else None
         stream = None if folder else stack.enter_context(atomic_write(options.output, "wb"))
         for placed in parts.map(partial(_place, model, sent, folder, new), "Placing rows"):
             if stream is not None:
@@ -104,16 +104,18 @@ def _place(
 
 
 def _write_parquet(results: pd.DataFrame, beside: pa.Table | None, path: Path) -> None:
-    from pyarrow.parquet import write_table
-
+    if isinstance(results.index[0], tuple):  # The levels of a MultiIndex may differ in type.
+        results = results.set_axis(results.index.map(str))
     results = results.reset_index(drop=beside is not None)
     texts = dict.fromkeys(results.columns.intersection(["label", "odd_in"]), "string")
     table = pa.Table.from_pandas(
         results.astype(texts), preserve_index=False
     ).replace_schema_metadata()
     if beside is not None:
-        names = names_beside(beside.column_names, results)
-        table = pa.table([*beside.columns, *table.columns], names, metadata=beside.schema.metadata)
+        names = names_beside(beside.column_names, results)[beside.num_columns :]
+        for name, column in zip(names, table.columns, strict=True):
+            beside = beside.append_column(name, column)
+        table = beside
     # A worker that is killed leaves no half of a part, and its successor takes over the draft.
-    write_table(table, draft := path.with_name(f".{path.name}"))
+    write_parquet(table, draft := path.with_name(f".{path.name}"))
     os.replace(draft, path)

@@ -106,7 +106,7 @@ class HypergraphClustering(ClusterMixin, BaseEstimator):
                 if all(isinstance(name, str) for name in names):
                     self.feature_names_in_ = np.array(names, object)
             return X.compute() if comes_from(X, "dask") else X  # `labels_` is in memory anyway.
-        if hasattr(X, "nodes"):
+        if hasattr(X, "nodes") or comes_from(X, "anndata"):
             return X
         rows = np.array(X, object) if isinstance(X, list | tuple) else X
         return validate_data(

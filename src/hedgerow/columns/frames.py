@@ -1,17 +1,23 @@
 """Arrays, nested lists, Arrow tables and Polars frames as pandas frames."""
 
 import os
+import re
+import struct
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from hedgerow.core.json_values import jsonable
 from hedgerow.core.names import distinct
 from hedgerow.errors import InputError
+
+UNNAMED = re.compile(r"__index_level_\d+__|__null_dask_index__")  # How an index is stored.
+INTERVAL = {b"parquet.type": b"INTERVAL"}  # The metadata of a field that holds Parquet's intervals.
 
 
 def comes_from(value: Any, package: str) -> bool:
@@ -38,15 +44,34 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 
 def from_arrow(table: Any) -> pd.DataFrame:
-    """As stored: a saved index is the index, and no integer is rounded to stand beside a null."""
+    """As stored: a saved index is the index, and an integer stays one beside a null."""
+    columns = list(map(_readable, table.schema, table.columns))
+    table = pa.table(columns, table.schema.names, metadata=table.schema.metadata)
+    nested = any(map(pa.types.is_nested, table.schema.types))
+    frame = table.to_pandas(date_as_object=False, integer_object_nulls=nested)
+    for at, name in enumerate(frame.columns):
+        if (found := table.schema.get_field_index(str(name))) < 0:
+            continue
+        if pa.types.is_integer(kind := columns[found].type) and columns[found].null_count:
+            nullable = pd.array(np.empty(0, kind.to_pandas_dtype())).dtype
+            frame.isetitem(at, nullable.__from_arrow__(columns[found]))
+    if UNNAMED.fullmatch(str(frame.index.name)):
+        frame.index.name = None
+    return frame
 
-    def rounded(column: Any) -> bool:
-        if not pa.types.is_integer(column.type) or not 0 < column.null_count < len(column):
-            return False
-        return any(abs(end) > 2**53 for end in pc.min_max(column).as_py().values())
 
-    exact = any(map(rounded, table.columns))
-    return table.to_pandas(date_as_object=False, integer_object_nulls=exact)
+def _readable(field: pa.Field, column: Any) -> Any:
+    """UUIDs and JSON as text, at any depth, and intervals as durations. pandas would get bytes."""
+    if re.search(r"extension<arrow\.(uuid|json)>", str(field.type)):
+        return pa.array(jsonable(column.to_pylist(), {}))
+    if field.metadata == INTERVAL:
+        return pa.array([x and _duration(x) for x in column.to_pylist()], pa.duration("ms"))
+    return column
+
+
+def _duration(interval: bytes) -> timedelta:
+    months, days, milliseconds = struct.unpack("<3I", interval)
+    return timedelta(days=30 * months + days, milliseconds=milliseconds)
 
 
 def _from_polars(frame: Any) -> pd.DataFrame:
@@ -77,8 +102,9 @@ def _from_array(X: Any) -> pd.DataFrame:
     if array.dtype.kind == "U" and not isinstance(X, np.ndarray):
         array = np.array(X, object)  # NumPy made text of the numbers among the words.
     if array.ndim != (1 if array.dtype.names else 2):
+        advice = "; for a single column, reshape it to (-1, 1)"
         raise InputError(
-            f"a table has rows and columns, but this {type(X).__name__} has shape {array.shape}; "
-            "for a single column, reshape it to (-1, 1)"
+            f"a table has rows and columns, but this {type(X).__name__} has shape {array.shape}"
+            + (advice if isinstance(X, np.ndarray | list | tuple) else "")
         )
     return pd.DataFrame(array, copy=False)

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from hedgerow.columns.annotated import Annotated
 from hedgerow.columns.cells import Cells, Place
 from hedgerow.columns.dates import DATE_ORDERS
 from hedgerow.columns.frames import as_frame, comes_from
 from hedgerow.columns.matrix import WIDE, Matrix
 from hedgerow.core.checks import check_choice
 from hedgerow.core.ids import plain
-from hedgerow.core.names import distinct
+from hedgerow.core.names import distinct, folded
 from hedgerow.errors import InputError
 
 ASIDE = "hedgerow.aside"  # In the `attrs` of a frame that was read from a file.
@@ -59,9 +60,12 @@ class Grid:
         if isinstance(X, Grid):
             return X
         if sparse.issparse(X):
-            return cls.of_matrix(Matrix.of(X))
+            return cls.of_matrix(Annotated(X))
         if comes_from(X, "anndata"):
-            return cls.of_matrix(Matrix.of(X.X, distinct(X.var_names)), X.obs)
+            if X.X is None:
+                raise InputError("this AnnData has no matrix X; set X to the layer to learn from")
+            values = X.X[:] if X.isbacked else X.X
+            return cls.of_matrix(Annotated(values, X.obs, X.var).genes_alone())
         frame = as_frame(X)
         grid = cls(frame, _place(frame), named=frame is X or frame.columns.dtype.kind != "i")
         grid = replace(grid, aside=frame.attrs.get(ASIDE))
@@ -72,21 +76,39 @@ class Grid:
         return replace(grid, frame=frame.loc[:, ~held], matrix=matrix)
 
     @classmethod
-    def of_matrix(
-        cls, matrix: Matrix, about: pd.DataFrame | None = None, name: str = "the table"
-    ) -> "Grid":
-        """From the features, and a frame about the rows whose index holds their ids."""
-        about = pd.DataFrame(index=range(matrix.values.shape[0])) if about is None else about
+    def of_file(cls, frame: pd.DataFrame, name: str, first: int = 0) -> "Grid":
+        """From typed columns, which start at the file's row `first`."""
+        place = Place(name, lambda row: f"row {first + row + 1}")
+        return cls(frame, place, named=frame.columns.dtype.kind != "i")
+
+    @classmethod
+    def of_matrix(cls, found: Annotated, name: str = "the table") -> "Grid":
+        """The matrix holds the features, and what is known of the rows stands aside."""
+        names = None if found.columns is None else distinct(found.columns.index)
+        matrix = Matrix.of(found.values, names)
+        about = (
+            pd.DataFrame(index=range(found.values.shape[0])) if found.rows is None else found.rows
+        )
         if clashing := about.columns.intersection(matrix.columns).tolist():
             about = about.rename(columns={x: f"{x} (annotation)" for x in clashing})
-        aside = tuple(about.columns)
-        return cls(about, _place(about, name), named=matrix.named, matrix=matrix, aside=aside)
+        place, aside = _place(about, name), tuple(about.columns)
+        return cls(about, place, found.notes, named=matrix.named, matrix=matrix, aside=aside)
 
     def cells(self, at: int) -> Cells:
         """The column at a position, with whatever has been found out about it."""
         if at not in self._cells:
             self._cells[at] = Cells(self.frame.iloc[:, at], self.place, self.separator)
         return self._cells[at]
+
+    def cased(self) -> list[int]:
+        """The columns whose declared categories, such as `AA` and `Aa`, differ only in case."""
+        return [
+            at
+            for at, kind in enumerate(self.frame.dtypes.tolist())
+            if isinstance(kind, pd.CategoricalDtype)
+            and not kind.ordered
+            and len(set(map(folded, kind.categories))) < len(kind.categories)
+        ]
 
     def noting(self, *notes: str) -> "Grid":
         return replace(self, notes=(*self.notes, *notes))

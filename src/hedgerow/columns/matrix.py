@@ -66,12 +66,29 @@ class Matrix:
     def to_frame(self, positions: Any = slice(None)) -> pd.DataFrame:
         """Some or all of the columns, densely."""
         values = self.values[:, positions]
-        if np.prod(values.shape, dtype=float) > MAX_DENSE_CELLS:
-            raise LimitError(
-                f"this needs a sparse table of shape {values.shape} to be held densely, past the "
-                f"limit of {MAX_DENSE_CELLS:,} cells; leave out all but its sparse columns"
-            )
+        _check_dense(values.shape, "leave out all but its sparse columns")
         return pd.DataFrame(values.toarray(), columns=self.columns[positions], copy=False)
+
+
+def _check_dense(shape: tuple[int, ...], advice: str) -> None:
+    if np.prod(shape, dtype=float) > MAX_DENSE_CELLS:
+        raise LimitError(
+            f"this needs a sparse table of shape {shape} to be held densely, past the limit of "
+            f"{MAX_DENSE_CELLS:,} cells; {advice}"
+        )
+
+
+def dense_distances(stored: Any) -> np.ndarray:
+    """A sparse matrix, with infinity for a pair that is stored neither way. 0 stays 0."""
+    if stored.shape != stored.shape[::-1]:
+        raise InputError(f"distances must be a square matrix, not one of shape {stored.shape}")
+    _check_dense(stored.shape, "give the distances of fewer points")
+    stored = sparse.csr_array(stored).tocoo()
+    values = np.full(stored.shape, np.inf, np.result_type(stored.dtype, np.float32))
+    np.fill_diagonal(values, 0)
+    values[stored.col, stored.row] = stored.data
+    values[stored.row, stored.col] = stored.data
+    return values
 
 
 def finite(matrix: Matrix, place: Place, notes: list[str]) -> Matrix:

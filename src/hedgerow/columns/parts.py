@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
@@ -49,9 +49,9 @@ class Parts:
         """The results of all pieces, merged. `merge` must not care about their order."""
         if cluster_client() is None:
             return reduce(merge, self.map(function, step))
-        shared = share([partial(_folded, function, merge)])[0]
-        tasks = [(shared, part) for part in self.parts]
-        return reduce(merge, map_blocks(_called, tasks, step=step, remote=True))
+        shared = share([function, merge])
+        tasks = [(*shared, part) for part in self.parts]
+        return reduce(merge, map_blocks(_folded, tasks, step=step, remote=True))
 
     def _pieces(self, step: str) -> Iterator[Piece]:
         for piece in (piece for part in self.parts for piece in part()):
@@ -65,10 +65,6 @@ def _mapped(function: Callable[[Piece], T], part: Callable[[], Iterable[Piece]])
 
 def _folded(function: Any, merge: Any, part: Callable[[], Iterable[Piece]]) -> Any:
     return reduce(merge, map(function, part()))
-
-
-def _called(function: Any, part: Any) -> Any:
-    return function(part)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from hedgerow.columns.annotated import Annotated
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.id_columns import is_named_id, is_unnamed, read_ids
-from hedgerow.columns.matrix import Matrix
 from hedgerow.columns.table import Table
 from hedgerow.columns.uses import as_table
 from hedgerow.core.hypergraph import Hypergraph
@@ -28,8 +28,8 @@ def feature_grid(features: Any, options: Options | None = None) -> Grid:
         return Grid.of(features)
     found = read_by_kind(features, None, "table", options or Options())
     if isinstance(found, Hypergraph):
-        matrix = Matrix.of(found.incidence(), id_index(found.nodes))
-        return Grid.of_matrix(matrix, None, os.fspath(features))
+        tags = pd.DataFrame(index=id_index(found.nodes))
+        return Grid.of_matrix(Annotated(found.incidence(), None, tags), os.fspath(features))
     return found
 
 

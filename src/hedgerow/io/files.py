@@ -6,12 +6,16 @@ import io
 import os
 import re
 import sys
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from hedgerow.errors import InputError, LimitError
 
@@ -25,6 +29,11 @@ ALWAYS_UNPACKED_BYTES = 256 * 2**20
 # chardet reads the Windows-1252 of "España" as Baltic, and that of "£5" as Thai.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _ACCENTED = re.compile(rb"\w{0,20}+[\x80-\xff][\w\x80-\xff]*")
+# What the libraries that parse binary formats raise on bytes that make no sense.
+_DAMAGE = (
+    *(OSError, EOFError, ValueError, KeyError, OverflowError, RuntimeError),
+    *(zlib.error, zipfile.BadZipFile, pa.ArrowException),
+)
 
 
 @dataclass(frozen=True)
@@ -99,13 +108,56 @@ def suffix_of(path: PathLike) -> str:
 
 def read_source(path: PathLike, encoding: str | None = None) -> Source:
     """Read a file, or standard input for "-", and unpack it if it is gzip."""
-    name = "standard input" if path == "-" else os.fspath(path)
+    reader = Reader(path)
+    return Source(reader.name, suffix_of(path), reader.whole(reader.blocks(2**22)), encoding)
+
+
+class Reader:
+    """A file's content, unpacked, and how many of its own bytes that has taken so far."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path, self.packed = path, 0
+        self.name = "standard input" if path == "-" else os.fspath(path)
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        try:
+            with ExitStack() as stack:
+                stream: Any = sys.stdin.buffer if self.path == "-" else None
+                stream = stream or stack.enter_context(Path(self.path).expanduser().open("rb"))
+                self._stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+                content: Any = self
+                if self._stream.peek(2).startswith(b"\x1f\x8b"):
+                    stack.enter_context(refusing_damage(self.name, "gzip file"))
+                    content = stack.enter_context(gzip.open(content))
+                yield from iter(partial(content.read, size), b"")
+        except OSError as error:
+            raise InputError(f"cannot read {self.name}: {error.strerror}") from None
+
+    def read(self, size: int) -> bytes:
+        data: bytes = self._stream.read(size)
+        self.packed += len(data)
+        return data
+
+    def whole(self, blocks: Iterable[bytes]) -> bytes:
+        """What is held whole must not unpack without bound."""
+        held = io.BytesIO()
+        for block in blocks:
+            held.write(block)
+            check_unpacked_size(held.tell(), self.packed, self.name)
+        return held.getvalue()
+
+
+@contextmanager
+def refusing_damage(name: str, kind: str, *also: type[Exception]) -> Iterator[None]:
+    """Turn what a library raises on a file that it cannot parse into a refusal."""
     try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
-    data = _gunzip(data, name) if data.startswith(b"\x1f\x8b") else data
-    return Source(name, suffix_of(path), data, encoding)
+        yield
+    except InputError:
+        raise
+    except PermissionError:
+        raise InputError(f"cannot read {name}: permission denied") from None
+    except _DAMAGE + also as error:
+        raise InputError(f"{name} is a damaged or cut-off {kind}: {error}") from None
 
 
 def check_unpacked_size(size: int, packed: int, name: str) -> None:
@@ -117,13 +169,9 @@ def check_unpacked_size(size: int, packed: int, name: str) -> None:
         )
 
 
-def _gunzip(data: bytes, name: str) -> bytes:
-    unpacked = io.BytesIO()
-    try:
-        with gzip.open(io.BytesIO(data)) as stream:
-            while block := stream.read(2**22):
-                unpacked.write(block)
-                check_unpacked_size(unpacked.tell(), len(data), name)
-    except (EOFError, OSError, zlib.error) as error:
-        raise InputError(f"{name} is a damaged or cut-off gzip file: {error}") from None
-    return unpacked.getvalue()
+def open_zip(source: Source) -> zipfile.ZipFile:
+    """A zip archive whose content is in proportion to it."""
+    archive = zipfile.ZipFile(io.BytesIO(source.data))
+    size = sum(entry.file_size for entry in archive.infolist())
+    check_unpacked_size(size, len(source.data), source.name)
+    return archive

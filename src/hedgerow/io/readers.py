@@ -12,7 +12,7 @@ from hedgerow.core.checks import check_choice
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.errors import InputError
 from hedgerow.io.convert.matrices import from_incidence_matrix
-from hedgerow.io.files import PathLike, Source, read_source
+from hedgerow.io.files import PathLike, Source, read_source, refusing_damage
 from hedgerow.io.hypergraphs.benson import read_benson
 from hedgerow.io.hypergraphs.edge_lists import MARK, read_edge_list, without_comments
 from hedgerow.io.hypergraphs.gmt import read_gmt
@@ -28,7 +28,8 @@ from hedgerow.io.tables.formats import format_of, grid_of, read_grid
 from hedgerow.io.tables.layout import Row, count_titles
 from hedgerow.io.tables.matrix_market import matrix_in
 from hedgerow.io.tables.options import Options
-from hedgerow.io.tables.parquet import parquet_files
+from hedgerow.io.tables.parquet_file import open_parquet
+from hedgerow.io.tables.parquet_folder import parquet_files
 from hedgerow.io.tables.records import Records
 from hedgerow.io.tables.workbooks import as_text, read_sheet
 
@@ -43,23 +44,28 @@ def read_groups(
     return groups.read(read_grid(path, replace(options, expected=named)), ignore, missing)
 
 
+def is_parquet_table(path: PathLike, kind: str | None = None) -> bool:
+    """Whether it is a Parquet folder that `read_by_kind` would take for a table."""
+    if kind not in (None, "table") or not (files := parquet_files(path)):
+        return False
+    with refusing_damage(str(files[0]), "Parquet file"), open_parquet(files[0]) as file:
+        return bool(kind) or clear_kind([file.schema_arrow.names]) not in ("incidences", "pairs")
+
+
 def read_by_kind(
     path: PathLike, kind: str | None, default: str | None, options: Options, labels: Any = None
 ) -> Grid | Hypergraph:
     """`kind` is what the user said, and `default` what a file that leaves doubt is taken for."""
     check_choice("the kind of input", kind or "table", KINDS)
     if path != "-" and (folder := Path(path).expanduser()).is_dir():
-        if parquet_files(folder):
-            grid = read_grid(path, options)
-            return read_incidences(grid) if kind == "incidences" else grid
-        if (matrix := matrix_in(folder)) is None:
-            if kind == "table":
-                raise InputError(f"{path} is a folder, not a table")
-            return read_benson(folder, options.encoding)
-        path = matrix
+        if kind == "table" or matrix_in(folder) or parquet_files(path):
+            return _as_typed_kind(read_grid(path, options), kind, default, labels)
+        return read_benson(folder, options.encoding)
     source = read_source(path, options.encoding)
-    if (table_format := format_of(source)) is not None:
-        return _read_table(source, table_format, kind, default, options, labels)
+    if (table_format := format_of(source)) == ".xlsx":
+        return _read_sheet(source, kind, default, options, labels)
+    if table_format is not None:
+        return _as_typed_kind(grid_of(source, options), kind, default, labels)
     if source.suffix == ".hgr" and kind != "table":
         found = read_hmetis(source)
     elif source.suffix == ".gmt" and kind != "table":
@@ -139,17 +145,19 @@ def _odd_line(records: Records) -> str:
     return ""
 
 
-def _read_table(
-    source: Source, found: str, kind: str | None, default: str | None, options: Options, labels: Any
+def _read_sheet(
+    source: Source, kind: str | None, default: str | None, options: Options, labels: Any
 ) -> Grid | Hypergraph:
-    if found == ".xlsx":
-        sheet = read_sheet(source, options.sheet)
-        head: list[Row] = [as_text(row) for row in islice(sheet.rows.values(), 200)]
-        shown = _kind_of(head, kind, default, labels)
-        if kind == shown == "edges":
-            return read_edge_list(map(as_text, sheet.rows.values()), sheet.name, sheet.notes)
-        return _as_kind(source, shown, options, head)
-    grid = grid_of(source, options)
+    sheet = read_sheet(source, options.sheet)
+    head: list[Row] = [as_text(row) for row in islice(sheet.rows.values(), 200)]
+    shown = _kind_of(head, kind, default, labels)
+    if kind == shown == "edges":
+        return read_edge_list(map(as_text, sheet.rows.values()), sheet.name, sheet.notes)
+    return _as_kind(source, shown, options, head)
+
+
+def _as_typed_kind(grid: Grid, kind: str | None, default: str | None, labels: Any) -> Any:
+    """In a format that has columns, only their names can say that they are no table."""
     if grid.matrix is not None and kind in ("edges", "incidences"):
         values, ids = grid.matrix.values, (grid.frame.index, grid.matrix.columns)
         if kind == "edges":
@@ -163,5 +171,5 @@ def _read_table(
         return read_pairs(shown_grid)
     if kind == "edges":
         rows = grid.frame.astype(object).where(grid.frame.notna(), "").to_numpy().tolist()
-        return read_edge_list(map(as_text, rows), source.name)
+        return read_edge_list(map(as_text, rows), grid.place.name)
     return grid

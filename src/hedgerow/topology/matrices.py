@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from hedgerow.columns.matrix import dense_distances
 from hedgerow.core.ids import plain
 from hedgerow.errors import InputError
 
@@ -18,6 +20,7 @@ def checked_distances(distances: Any) -> tuple[np.ndarray, list[Hashable]]:
     """The matrix, exactly symmetric with a zero diagonal, and its points' names or positions."""
     names = distances.index.tolist() if isinstance(distances, pd.DataFrame) else None
     distances = distances.to_numpy() if names is not None else distances
+    distances = dense_distances(distances) if sparse.issparse(distances) else distances
     # From lists, NumPy would turn integers just past int64 into floats.
     matrix = distances if isinstance(distances, np.ndarray) else np.array(distances, object)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from hedgerow.columns.frames import comes_from
 from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.errors import InputError
 from hedgerow.io.convert.hypernetx import from_hypernetx
 from hedgerow.io.convert.xgi import from_xgi
 
@@ -20,4 +21,9 @@ def as_hypergraph(value: Any) -> Hypergraph | None:
         and hasattr(value, "edges")
     ):
         return from_hypernetx(value)
+    if comes_from(value, "networkx") and hasattr(value, "edges"):
+        raise InputError(
+            "a NetworkX graph has two readings: give Hypergraph(list(graph.edges())) for its "
+            "edges as pairs, or from_networkx(graph) if it joins nodes to hyperedges"
+        )
     return None

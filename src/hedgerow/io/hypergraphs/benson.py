@@ -109,8 +109,8 @@ def _structure(files: dict[str, Source], folder: Path) -> tuple[Any, np.ndarray]
         return [len(words) for _, words in lines], parse_members(lines, files["hyperedges"].name)
     if "nverts" not in files or "simplices" not in files:
         raise InputError(
-            f"{folder} is a folder with neither hyperedges*.txt nor both *nverts.txt and "
-            "*simplices.txt; name a file in it"
+            f"{folder} is a folder without Parquet files, a single .mtx file, hyperedges*.txt, or "
+            "both *nverts.txt and *simplices.txt; name a file in it"
         )
     counts, simplices = files["nverts"], files["simplices"]
     sizes = parse_numbers(split_lines(counts), counts.name)

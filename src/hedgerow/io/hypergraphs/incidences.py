@@ -31,7 +31,7 @@ from hedgerow.io.hypergraphs.writing import (
     warn_of_loss,
 )
 from hedgerow.io.kinds import known_columns
-from hedgerow.io.tables.csv_output import cell_text, write_rows
+from hedgerow.io.tables.csv_output import as_lines, cell_text
 
 _HOLDS = (
     "hyperedge weights",
@@ -189,5 +189,4 @@ def write_incidences(H: Hypergraph, stream: IO[str], separator: str = ",") -> No
     columns = _columns(H, nodes, edges)
     if "property" in columns:
         columns["property"] = [None if x is None else cell_text(x) for x in columns["property"]]
-    write_rows(stream, [columns], separator)
-    write_rows(stream, zip(*columns.values(), strict=True), separator)
+    stream.write(as_lines([[name, *cells] for name, cells in columns.items()], separator).decode())

@@ -1,12 +1,10 @@
 """Results as CSV that a spreadsheet can open safely."""
 
-import csv
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,8 +21,6 @@ from hedgerow.io.files import PathLike, suffix_of
 from hedgerow.io.output import atomic_write
 from hedgerow.parallel import map_blocks
 
-Texts = Callable[[pd.Series], Any]
-
 _BLOCK_CELLS = 2**20
 _TEXT = pa.large_string()
 _RISKY = re.compile(r"(?!-[0-9.,]*$)(\s*[=+\-@]|[\t\r])")
@@ -37,7 +33,7 @@ def write_csv(frame: pd.DataFrame, path: PathLike | None = None) -> None:
     Text that a spreadsheet would run as a formula gets an apostrophe before it, which hedgerow's
     readers take off again. A name that ends in `.tsv` gets tabs.
     """
-    _write(frame, path, _texts, separator_for(path))
+    _write(frame, path, None)
 
 
 def separator_for(path: PathLike | None, grid: Grid | None = None) -> str:
@@ -49,9 +45,8 @@ def separator_for(path: PathLike | None, grid: Grid | None = None) -> str:
 
 def csv_lines(frame: pd.DataFrame, grid: Grid | None, path: PathLike | None, header: bool) -> bytes:
     """What `write_csv`, or with a grid `write_beside`, would write of these rows."""
-    texts = _texts if grid is None else partial(_as_typed, grid)
-    frame, separator = frame if grid is None else _beside(grid, frame), separator_for(path, grid)
-    return _header(frame, separator) * header + _lines(frame, texts, separator)
+    frame = frame if grid is None else _beside(grid, frame)
+    return _lines(frame, grid, separator_for(path, grid), header)
 
 
 def write_beside(grid: Grid, results: pd.DataFrame, path: PathLike | None = None) -> None:
@@ -60,7 +55,7 @@ def write_beside(grid: Grid, results: pd.DataFrame, path: PathLike | None = None
     A table with semicolons keeps them, and so do the results keep to its decimal commas. A
     sparse table gives its ids and annotations only.
     """
-    _write(_beside(grid, results), path, partial(_as_typed, grid), separator_for(path, grid))
+    _write(_beside(grid, results), path, grid)
 
 
 def names_beside(names: list[Any], results: pd.DataFrame) -> list[Any]:
@@ -88,23 +83,25 @@ def _beside(grid: Grid, results: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _write(frame: pd.DataFrame, path: PathLike | None, texts: Texts, separator: str) -> None:
+def _write(frame: pd.DataFrame, path: PathLike | None, grid: Grid | None) -> None:
+    size, separator = max(1, _BLOCK_CELLS // max(frame.shape[1], 1)), separator_for(path, grid)
+    starts = range(0, max(len(frame), 1), size)
+    blocks = ((frame.iloc[at : at + size], grid, separator, not at) for at in starts)
     with atomic_write(path, "wb") as stream:
-        stream.write(_header(frame, separator))
-        size = max(1, _BLOCK_CELLS // max(frame.shape[1], 1))
-        blocks = (
-            (frame.iloc[at : at + size], texts, separator) for at in range(0, len(frame), size)
-        )
         for lines in map_blocks(_lines, blocks):
             stream.write(lines)
 
 
-def _header(frame: pd.DataFrame, separator: str) -> bytes:
-    return _joined([_strings([cell_text(name)]) for name in frame.columns], separator)
+def _lines(frame: pd.DataFrame, grid: Grid | None, separator: str, header: bool) -> bytes:
+    columns = [_texts(x) if grid is None else _as_typed(grid, x) for _, x in frame.items()]
+    top = as_lines([[cell_text(name)] for name in frame.columns], separator) if header else b""
+    return top + (_joined(columns, separator) if len(frame) else b"")
 
 
-def _lines(frame: pd.DataFrame, texts: Texts, separator: str) -> bytes:
-    return _joined([texts(column) for _, column in frame.items()], separator)
+def as_lines(columns: list[list[Any]], separator: str) -> bytes:
+    """From columns of cells that are already escaped. None is an empty cell."""
+    texts = ([None if x is None else str(x) for x in column] for column in columns)
+    return _joined(list(map(_strings, texts)), separator)
 
 
 def _joined(columns: list[Any], separator: str) -> bytes:
@@ -157,24 +154,12 @@ def _as_typed(grid: Grid, column: pd.Series) -> Any:
     return _texts(column if is_plain else pd.Series(list(map(whole, column)), dtype=object))
 
 
-def write_rows(stream: IO[str], rows: Iterable[Iterable[Any]], separator: str) -> None:
-    """Write cells that are already escaped."""
-    # With both characters as the line end, the csv module quotes a cell that holds either.
-    csv.writer(_LineFeeds(stream), delimiter=separator, lineterminator="\r\n").writerows(rows)
-
-
-class _LineFeeds:
-    def __init__(self, stream: IO[str]) -> None:
-        self.stream = stream
-
-    def write(self, line: str) -> None:
-        self.stream.write(line[:-2] + "\n")
-
-
 def cell_text(value: Any) -> str:
     """A value as a cell: a number as it is, and anything else as text that cannot run."""
-    if isinstance(value, np.ndarray):  # A list in Parquet, of which `str` would show only the ends.
+    if isinstance(value, np.ndarray | list | dict):  # `str` would show only an array's ends.
         return json.dumps(jsonable(value, {}), ensure_ascii=False)
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
     return str(value) if isinstance(value, int | float) else escaped(str(value))
 
 

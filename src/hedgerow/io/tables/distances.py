@@ -6,29 +6,35 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from hedgerow.columns.annotated import Annotated
 from hedgerow.columns.cells import MISSING, Cells
 from hedgerow.columns.forms import find_forms
 from hedgerow.columns.grid import Grid
+from hedgerow.columns.matrix import dense_distances
 from hedgerow.columns.numbers import is_number
 from hedgerow.core.ids import whole
 from hedgerow.errors import InputError
-from hedgerow.io.files import PathLike, read_source
-from hedgerow.io.tables.formats import format_of, grid_of
+from hedgerow.io.files import PathLike, Source, read_source
+from hedgerow.io.tables.formats import as_stored, format_of
 from hedgerow.io.tables.layout import used_width
 from hedgerow.io.tables.options import Options
+from hedgerow.io.tables.phylip import COUNT, read_phylip
 from hedgerow.io.tables.records import Records
 
 
 def read_distances(path: PathLike, options: Options) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The matrix, indexed by its points, and notes on how it was read. Integers stay exact."""
-    grid = _cells(path, options)
-    if grid.matrix is not None:
-        values = grid.matrix.to_frame().to_numpy(copy=True)
-        values[(values == 0) & (np.eye(*values.shape) == 0)] = np.inf
-        values = np.minimum(values, values.T) if values.shape == values.T.shape else values
+    source = read_source(path, options.encoding)
+    found = _cells(source, options)
+    if isinstance(found, Annotated):
+        points = None if found.rows is None else found.rows.index
+        if not sparse.issparse(found.values):
+            return pd.DataFrame(found.values, points), found.notes
         note = "Two points without a stored distance are never joined."
-        return pd.DataFrame(values, grid.frame.index), (*grid.notes, note)
+        return pd.DataFrame(dense_distances(found.values), points), (*found.notes, note)
+    grid = replace(found, decimal=options.decimal or found.decimal).dense().noting(*source.notes)
     frame, names = grid.frame, list[Any]()
     if not grid.typed and not grid.named and len(frame) > 1 and options.header is None:
         # The shape shows a header, and so does a corner that is no number, unless it is left out.
@@ -64,27 +70,26 @@ def read_distances(path: PathLike, options: Options) -> tuple[pd.DataFrame, tupl
     if (form := find_forms({0: cells}, grid).get(0)) is None:
         raise InputError(f"{grid.place.name} holds text, not distances")
     values = form.read(cells)
-    if values.dtype.kind == "f" and all(str(x).isdecimal() or x == "inf" for x in cells.values):
-        values = np.array([np.inf if x == "inf" else int(x) for x in cells.values], object)[
-            cells.codes
-        ]
+    if values.dtype.kind == "f" and all(
+        str(x).isdecimal() or x in ("inf", "") for x in cells.values
+    ):
+        exact = [int(x) if str(x).isdecimal() else float(x or "nan") for x in cells.values]
+        values = np.array(exact, object)[cells.codes]
     values = values.reshape(count, count).T
-    if values.dtype.kind == "f":  # One triangle will do, and the diagonal goes without saying.
-        values = np.where(np.isnan(values), np.where(np.eye(count), 0, values.T), values)
+    # One triangle will do, and the diagonal goes without saying.
+    values = np.where(pd.isna(values), np.where(np.eye(count), 0, values.T), values)
     return pd.DataFrame(values, names, dtype=values.dtype), grid.notes
 
 
-def _cells(path: PathLike, options: Options) -> Grid:
+def _cells(source: Source, options: Options) -> Grid | Annotated:
     """Every row as data, unless the first is too short to be: R's header, or PHYLIP's count."""
-    source, header = read_source(path, options.encoding), bool(options.header)
+    header = bool(options.header)
     if options.header is None and format_of(source) is None:
-        rows = [row for _, row in islice(Records(source, options.separator), 2)]
-        if len(rows) == 2 and rows[0] == [str(len(rows[1]) - 1)]:
-            text = source.utf8.lstrip().partition(b"\n")[2]
-            source = replace(source, data=b"\n" + text, encoding="utf-8")
-        elif len(rows) == 2:
+        if COUNT.match(source.utf8):
+            return read_phylip(source)
+        if len(rows := [row for _, row in islice(Records(source, options.separator), 2)]) == 2:
             header = used_width(rows[1]) == len(rows[0]) + 1 > 2
-    return grid_of(source, replace(options, header=header))
+    return as_stored(source, replace(options, header=header))
 
 
 def _is_blank(cell: Any) -> bool:

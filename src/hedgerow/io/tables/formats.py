@@ -5,12 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-from scipy import sparse
 
-from hedgerow.columns.cells import Place
+from hedgerow.columns.annotated import Annotated
 from hedgerow.columns.grid import ASIDE, Grid
 from hedgerow.columns.id_columns import suggests_id
-from hedgerow.columns.matrix import Matrix
 from hedgerow.columns.typed import typed_frame
 from hedgerow.core.names import find_name, several
 from hedgerow.errors import InputError
@@ -21,7 +19,9 @@ from hedgerow.io.tables.h5ad import SIGNATURE, read_h5ad
 from hedgerow.io.tables.matrix_market import BANNER, matrix_in, read_matrix_market
 from hedgerow.io.tables.npy import is_npz, read_npy, read_npz
 from hedgerow.io.tables.options import Options
-from hedgerow.io.tables.parquet import parquet_files, parquet_parts, read_feather, read_parquet
+from hedgerow.io.tables.parquet import read_parquet_folder
+from hedgerow.io.tables.parquet_file import read_feather, read_parquet
+from hedgerow.io.tables.parquet_folder import parquet_files
 from hedgerow.io.tables.records import Records
 from hedgerow.io.tables.transposing import transposed
 from hedgerow.io.tables.workbooks import is_workbook, read_workbook
@@ -66,7 +66,12 @@ def read_table(
     parts |= {find_name(names, name, "column", grid.place.name): "text" for name in several(text)}
     frame = typed_frame(grid, parts).set_axis(grid.frame.index)
     if (matrix := grid.matrix) is not None:
-        held = pd.DataFrame.sparse.from_spmatrix(matrix.values, frame.index, matrix.columns)
+        # Column by column, since pandas 3.0 fills a whole frame's gaps with NaN.
+        values = matrix.values.tocsc()
+        columns = (
+            pd.arrays.SparseArray.from_spmatrix(values[:, [at]]) for at in range(values.shape[1])
+        )
+        held = pd.DataFrame(dict(enumerate(columns)), frame.index).set_axis(matrix.columns, axis=1)
         frame = pd.concat([held, frame], axis=1) if names else held
     if grid.aside:
         frame.attrs[ASIDE] = grid.aside
@@ -75,11 +80,9 @@ def read_table(
 
 def read_grid(path: PathLike, options: Options) -> Grid:
     """The cells of any file, or of a folder of Parquet or 10x's, taken as a table."""
+    if parquet_files(path):
+        return _as_told(read_parquet_folder(path), options, options.transpose)
     if path != "-" and (folder := Path(path).expanduser()).is_dir():
-        if parquet_files(folder):
-            frames = (piece.grid.frame for part in parquet_parts(path).parts for piece in part())
-            grid = Grid(pd.concat(frames), Place(str(path), lambda row: f"row {row + 1}"))
-            return replace(grid, decimal=options.decimal, date_order=options.date_order)
         if (found := matrix_in(folder)) is None:
             raise InputError(f"{path} is a folder, not a table")
         path = found
@@ -106,18 +109,26 @@ def format_of(source: Source) -> str | None:
 
 def grid_of(source: Source, options: Options) -> Grid:
     """Read a table."""
-    kind, turn = format_of(source), options.transpose
+    found, turn = as_stored(source, options), options.transpose
+    if isinstance(found, Annotated):
+        found, turn = Grid.of_matrix(found, source.name), False
+    return _as_told(found, options, turn).noting(*source.notes)
+
+
+def as_stored(source: Source, options: Options) -> Grid | Annotated:
+    """A file's cells or, if it holds a matrix, that, turned as the options say."""
+    kind = format_of(source)
     if kind in (".mtx", ".h5ad"):
-        grid, turn = (read_h5ad if kind == ".h5ad" else read_matrix_market)(source, turn), False
-    elif kind in _ARRAYS:
-        found, place = _ARRAYS[kind](source), Place(source.name, lambda row: f"row {row + 1}")
-        if sparse.issparse(found):
-            grid = Grid.of_matrix(Matrix.of(found), None, source.name)
-        else:
-            grid = Grid(found, place, named=found.columns.dtype.kind != "i")
-    elif kind is not None:
-        grid = read_arff(source) if kind == ".arff" else read_workbook(source, options)
-    else:
-        grid = read_delimited(Records(source, options.separator, options.expected), options)
+        return (read_h5ad if kind == ".h5ad" else read_matrix_market)(source, options.transpose)
+    if kind in _ARRAYS:
+        if isinstance(found := _ARRAYS[kind](source), Annotated):
+            return found.transposed() if options.transpose else found
+        return Grid.of_file(found, source.name)
+    if kind is not None:
+        return read_arff(source) if kind == ".arff" else read_workbook(source, options)
+    return read_delimited(Records(source, options.separator, options.expected), options)
+
+
+def _as_told(grid: Grid, options: Options, turn: bool | None) -> Grid:
     grid = replace(grid, decimal=options.decimal or grid.decimal, date_order=options.date_order)
-    return (transposed(grid) if turn else grid).noting(*source.notes)
+    return transposed(grid) if turn else grid

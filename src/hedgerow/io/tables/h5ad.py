@@ -10,17 +10,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from hedgerow.columns.grid import Grid
-from hedgerow.columns.matrix import Matrix
-from hedgerow.core.names import distinct
+from hedgerow.columns.annotated import Annotated
 from hedgerow.errors import InputError
-from hedgerow.io.files import Source, check_unpacked_size
+from hedgerow.io.files import Source, check_unpacked_size, refusing_damage
 from hedgerow.io.tables.matrix_market import check_shape
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
-def read_h5ad(source: Source, transpose: bool | None) -> Grid:
+def read_h5ad(source: Source, transpose: bool | None) -> Annotated:
     """Observations by variables or, transposed, the variables with `var` as their annotations."""
     try:
         import h5py
@@ -37,23 +35,18 @@ def read_h5ad(source: Source, transpose: bool | None) -> Grid:
                 raise ValueError(f"{name} lies in another file")
             check_unpacked_size(item.nbytes, len(source.data), source.name)
 
-    try:
-        with h5py.File(io.BytesIO(source.data)) as file:
-            file.visititems_links(check)
-            if "X" not in file:
-                raise InputError(f"{source.name} has no matrix X, as an AnnData file needs here")
-            values = _matrix(file["X"], source)
-            rows = _frame(file["obs"])
-            columns = _frame(file["var"])
+    with (
+        refusing_damage(source.name, ".h5ad file", TypeError),
+        h5py.File(io.BytesIO(source.data)) as file,
+    ):
+        file.visititems_links(check)
+        if "X" not in file:
+            raise InputError(f"{source.name} has no matrix X, as an AnnData file needs here")
+        values, rows, columns = _matrix(file["X"], source), _frame(file["obs"]), _frame(file["var"])
         if values.shape != (len(rows), len(columns)):
             raise ValueError("X does not fit obs and var")
-    except InputError:
-        raise
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"{source.name} is a damaged or cut-off .h5ad file: {error}") from None
-    if transpose:
-        values, rows, columns = values.T, columns, rows
-    return Grid.of_matrix(Matrix.of(values, distinct(columns.index)), rows, source.name)
+    found = Annotated(values, rows, columns).genes_alone()
+    return found.transposed() if transpose else found
 
 
 def _matrix(item: Any, source: Source) -> Any:
@@ -72,6 +65,10 @@ def _frame(item: Any) -> pd.DataFrame:
     if hasattr(item, "dtype"):  # Before AnnData 0.7, a frame was one structured array.
         columns = {name: _decoded(item[name]) for name in item.dtype.names}
         index = columns.pop(item.dtype.names[0])
+        for name, codes in columns.items():
+            if (levels := item.file.get(f"uns/{name}_categories")) is not None:
+                levels = _decoded(np.atleast_1d(levels[()]))
+                columns[name] = pd.Categorical.from_codes(codes, levels)
         return pd.DataFrame(columns, index)
     columns = {name: _column(item[name]) for name in _decoded(item.attrs["column-order"])}
     return pd.DataFrame(columns, _column(item[item.attrs["_index"]]))

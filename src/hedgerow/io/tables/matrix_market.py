@@ -2,18 +2,16 @@
 
 import io
 import re
-from collections.abc import Hashable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from hedgerow.columns.grid import Grid
-from hedgerow.columns.matrix import Matrix
+from hedgerow.columns.annotated import TYPES, Annotated
 from hedgerow.core.names import distinct
 from hedgerow.core.words import counted
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io.files import PathLike, Source, read_source
+from hedgerow.io.files import PathLike, Source, read_source, refusing_damage
 
 BANNER = b"%%matrixmarket"
 MAX_EMPTY = 50_000_000  # Rows or columns beyond the stored values cost memory but no bytes.
@@ -47,21 +45,17 @@ def companions(path: PathLike) -> dict[str, Path]:
     return found
 
 
-def read_matrix_market(source: Source, transpose: bool | None) -> Grid:
+def read_matrix_market(source: Source, transpose: bool | None) -> Annotated:
     """With barcodes beside it the file is genes by cells, and by default the cells become rows."""
     from scipy.io import mminfo, mmread
 
     text = source.utf8.strip() + b"\n"
-    try:
+    with refusing_damage(source.name, "Matrix Market file"):
         rows, columns, stored, *_ = mminfo(io.BytesIO(text))
         if stored > len(text):
             raise ValueError(f"the header promises {stored:,} values")
         check_shape((rows, columns), stored, source.name)
         values = mmread(io.BytesIO(text), spmatrix=False)
-    except InputError:
-        raise
-    except (ValueError, OverflowError, RuntimeError) as error:
-        raise InputError(f"{source.name} is not Matrix Market, or is cut off: {error}") from None
 
     paths = companions(source.name)
     names = {part: _names(path, source.encoding) for part, path in paths.items()}
@@ -76,18 +70,23 @@ def read_matrix_market(source: Source, transpose: bool | None) -> Grid:
                 f"{rows:,} x {columns:,} of {source.name}; mend it, or move it away"
             )
     notes = [f"Names are from {' and '.join(x.name for x in paths.values())}."] * bool(paths)
-    if transpose is None and paths and sides[0] == "features":
+    by_features = sides[0] == "features"
+    if transpose is None and paths and by_features:
         transpose = True
         notes.append("The file is features by barcodes; the barcodes became the rows.")
     elif transpose is None and not paths and b"%metadata_json" in text[:200]:
         notes.append("This looks like 10x's genes by cells; --transpose makes the cells the rows.")
-    if transpose:
-        values, sides = values.T, sides[::-1]
-    about = pd.DataFrame(index=names[sides[0]]) if sides[0] in names else None
-    return Grid.of_matrix(Matrix.of(values, names.get(sides[1])), about, source.name).noting(*notes)
+    cells = values.T if by_features else values
+    found = Annotated(cells, names.get("barcodes"), names.get("features"), (*notes,)).genes_alone()
+    found = found if bool(transpose) == by_features else found.transposed()
+    if found.rows is None:
+        return found
+    return found._replace(rows=found.rows.set_axis(distinct(found.rows.index)))
 
 
-def _names(path: Path, encoding: str | None) -> list[Hashable]:
-    """A line's second cell, which for a gene is its symbol, or else its only one."""
+def _names(path: Path, encoding: str | None) -> pd.DataFrame:
+    """Indexed by a line's second cell, which for a gene is its symbol, or else by its only one."""
     lines = read_source(path, encoding).utf8.decode().strip().split("\n")
-    return distinct(line.split("\t")[:2][-1].strip() for line in lines)
+    rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
+    types = {TYPES: [row[2] for row in rows]} if min(map(len, rows)) > 2 else {}
+    return pd.DataFrame(types, [row[:2][-1] for row in rows])

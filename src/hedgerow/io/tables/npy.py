@@ -1,17 +1,16 @@
 """NumPy's .npy, and the .npz of a SciPy sparse matrix or of a single array."""
 
 import io
-import zipfile
-import zlib
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from hedgerow.columns.annotated import Annotated
 from hedgerow.core.words import listed
 from hedgerow.errors import InputError
-from hedgerow.io.files import Source, check_unpacked_size
+from hedgerow.io.files import Source, open_zip, refusing_damage
 from hedgerow.io.tables.matrix_market import check_shape
 
 
@@ -37,15 +36,11 @@ def is_npz(source: Source) -> bool:
     return source.data.startswith(b"PK\x03\x04") and source.data[30 : 30 + length].endswith(b".npy")
 
 
-def read_npz(source: Source) -> pd.DataFrame | sparse.csr_array:
+def read_npz(source: Source) -> pd.DataFrame | Annotated:
     """What `scipy.sparse.save_npz` wrote, or the only array of `numpy.savez`."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-            size = sum(entry.file_size for entry in archive.infolist())
-            check_unpacked_size(size, len(source.data), source.name)
-            names = archive.namelist()
-            if len(names) == 1:
-                return read_npy(replace(source, data=archive.read(names[0])))
+    with refusing_damage(source.name, ".npz file"), open_zip(source) as archive:
+        if len(names := archive.namelist()) == 1:
+            return read_npy(replace(source, data=archive.read(names[0])))
         if "format.npy" not in names:
             raise InputError(
                 f"{source.name} holds several arrays ({listed([x[:-4] for x in names])}); save the "
@@ -55,8 +50,4 @@ def read_npz(source: Source) -> pd.DataFrame | sparse.csr_array:
         check_shape(matrix.shape, matrix.nnz, source.name)
         if hasattr(matrix, "check_format"):  # SciPy's kernels trust the indices.
             matrix.check_format(full_check=True)
-        return sparse.csr_array(matrix)
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, KeyError) as error:
-        raise InputError(f"{source.name} is a damaged or cut-off .npz file: {error}") from None
+        return Annotated(matrix)

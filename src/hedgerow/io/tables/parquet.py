@@ -1,202 +1,199 @@
-"""Parquet files and folders, and Arrow's own files, also called Feather."""
+"""A Parquet folder, or a long file, as one table that is read in parts."""
 
 import json
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hedgerow.columns.cells import Place, typed_ids
-from hedgerow.columns.frames import as_frame
+from hedgerow.columns.frames import UNNAMED, as_frame
 from hedgerow.columns.grid import Grid
-from hedgerow.columns.parts import PIECE_CELLS, Parts, Piece, is_numbered
+from hedgerow.columns.parts import PIECE_CELLS, Parts, Piece
+from hedgerow.core.names import distinct
 from hedgerow.core.words import few
 from hedgerow.errors import InputError
-from hedgerow.io.files import PathLike, Source
+from hedgerow.io.files import PathLike, refusing_damage
+from hedgerow.io.tables.parquet_file import open_parquet, schema_of
+from hedgerow.io.tables.parquet_folder import parquet_files, partition_columns, visible_files
 
 PART_CELLS = 2**23  # A part is at least one row group, and else about so large.
-_SUFFIXES = (".parquet", ".parq", ".pq")
-_NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
-_UNNAMED = re.compile(r"__index_level_\d+__|__null_dask_index__")
+_TEXTS = {pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.json_()}
 
 
-@contextmanager
-def _sound(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{name} is a damaged or cut-off Parquet file: {error}") from None
+class _File:
+    """What a footer says of a file, whose first row is row `start` of the table.
 
+    Attributes:
+        bounds: The row at which each row group starts, and the number of rows.
+        fields: Its columns, with those that it does not store: its `keys` and its `spans`.
+        keys: The values in the names of its subfolders.
+        spans: An evenly spaced index, which pandas saves by its ends alone.
+        index: The names of the columns that are pandas' index.
+    """
 
-def read_parquet(source: Source) -> pd.DataFrame:
-    """The columns of one file."""
-    from pyarrow.parquet import ParquetFile
+    def __init__(self, path: Path, name: str, start: int) -> None:
+        self.path, self.name, self.start = path, name, start
+        with refusing_damage(name, "Parquet file"), open_parquet(path) as file:
+            sizes = [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
+            self.schema = schema_of(file)
+        self.bounds, self.rows = np.cumsum([0, *sizes]), sum(sizes)
+        self.fields = {field.name: field for field in self.schema}
+        if len(self.fields) < len(self.schema):
+            raise InputError(f"{name} has two columns of one name; rename one")
+        self.keys, self.spans = dict[str, Any](), dict[str, range]()
+        saved = (self.schema.pandas_metadata or {}).get("index_columns", [])
+        self.index = [name for name in saved if isinstance(name, str) and name in self.fields]
+        for ends in (x for x in saved if isinstance(x, dict)):
+            span = range(ends["start"], ends["stop"], ends["step"])
+            name = "__index_level_0__" if ends["name"] is None else str(ends["name"])
+            # Each file of a partitioned frame is given the whole frame's range.
+            if len(span) == self.rows and name not in self.fields:
+                self.index, self.spans = [name], {name: span}
+                self.fields[name] = pa.field(name, pa.int64())
 
-    with _sound(source.name):
-        return as_frame(ParquetFile(pa.BufferReader(source.data)).read())
+    def tables(self, schema: pa.Schema, groups: Any = None) -> Iterator[tuple[int, pa.Table]]:
+        """Some columns of some row groups, a stretch at a time, each with its first row."""
+        first = 0 if groups is None else int(self.bounds[groups[0]])
+        stored = sorted(set(schema.names) & set(self.schema.names))
+        with refusing_damage(self.name, "Parquet file"), open_parquet(self.path) as file:
+            size = max(1, PIECE_CELLS // file.metadata.num_columns)
+            for batch in file.iter_batches(size, groups, stored, use_threads=False):
+                rows = np.arange(first, first + len(batch))
+                cells = {name: key.take(np.zeros_like(rows)) for name, key in self.keys.items()}
+                cells |= {name: pa.array(x.start + x.step * rows) for name, x in self.spans.items()}
+                cells |= dict(zip(batch.schema.names, batch.columns, strict=True))
+                yield first, pa.table([cells[name] for name in schema.names], schema=schema)
+                first += len(batch)
 
+    def drop_index(self) -> None:
+        """One that is stored under a name stays as a column."""
+        for name in [x for x in self.fields if x in self.spans or UNNAMED.fullmatch(x)]:
+            del self.fields[name]
+        self.index = []
 
-def parquet_files(path: PathLike) -> list[Path]:
-    """Those in a folder and below it, with part 10 after part 2. None for any other path."""
-    folder = Path(path).expanduser()
-    if path == "-" or not folder.is_dir():
-        return []
-    files = chain(folder.iterdir(), (x for keyed in folder.glob("*=*") for x in keyed.rglob("*")))
-    found = [
-        x for x in files if x.suffix.lower() in _SUFFIXES and x.name[0] not in "._" and x.is_file()
-    ]
-    return sorted(found, key=lambda x: re.sub(r"\d+", lambda n: n[0].zfill(20), str(x)))
+    def ids(self) -> Iterator[tuple[int, pa.Table]]:
+        """The columns of its index."""
+        return self.tables(pa.schema([self.fields[name] for name in self.index]))
+
+    def is_numbered(self) -> bool:
+        """Whether its index says no more than where its rows stand in the table."""
+        return bool(self.index) and all(
+            np.array_equal(ids[0], self.start + first + np.arange(len(ids)))
+            for first, ids in self.ids()
+        )
 
 
 def parquet_parts(path: PathLike) -> Parts:
-    """A file, or a folder of them, whose subfolders may be named `column=value`."""
-    from pyarrow.parquet import read_metadata
+    """A file, or a folder of them, to be read a piece at a time."""
+    files, notes = _files(path)
+    schema, numbered, parts = _common_schema(files), all(map(_File.is_numbered, files)), []
+    for file in files:
+        part_of = file.bounds[:-1] * len(file.schema) // PART_CELLS
+        for part in np.unique(part_of[np.diff(file.bounds) > 0]):
+            groups = np.flatnonzero(part_of == part).tolist()
+            parts.append(partial(_pieces, file, groups, schema, numbered, notes))
+    return Parts(str(path), parts, sum(file.rows for file in files))
 
-    root, parts, total = Path(path).expanduser().absolute(), [], 0
-    files = parquet_files(root) or [root]
-    names, abouts = [str(Path(path) / file.relative_to(root)) for file in files], []
-    for file, name in zip(files, names, strict=True):
-        with _sound(name):
-            abouts.append(read_metadata(file))
-    keys = _keys([file.relative_to(root).parts[:-1] for file in files])
-    schema = _common_schema([about.schema.to_arrow_schema() for about in abouts], keys, names)
-    # An unnamed index that starts again in each file names no row.
-    firsts = [_first_id(about) for about in abouts if about.num_rows]
-    indexed = len(set(firsts) - {None}) == len(firsts) or len(files) == 1
-    for at, about in enumerate(abouts):
-        sizes = np.array([about.row_group(x).num_rows for x in range(about.num_row_groups)], int)
-        starts, own = np.cumsum(sizes) - sizes, {key: values[at] for key, values in keys.items()}
-        for part in np.unique(numbers := starts * about.num_columns // PART_CELLS):
-            if groups := np.flatnonzero((numbers == part) & (sizes > 0)).tolist():
-                places = int(starts[groups[0]]), total + int(starts[groups[0]])
-                parts.append(
-                    _RowGroups(files[at], names[at], groups, *places, own, schema, indexed)
-                )
-        total += about.num_rows
-    if not total:
+
+def read_parquet_folder(path: PathLike) -> Grid:
+    """All its rows at once."""
+    files, notes = _files(path)
+    schema = _common_schema(files)
+    table = pa.concat_tables(rows for file in files for _, rows in file.tables(schema))
+    return Grid.of_file(as_frame(table), str(path)).noting(*notes)
+
+
+def _pieces(
+    file: _File, groups: list[int], schema: pa.Schema, numbered: bool, notes: tuple[str, ...]
+) -> Iterator[Piece]:
+    for first, table in file.tables(schema, groups):
+        frame, start = as_frame(table), file.start + first
+        if table.num_columns == frame.shape[1]:
+            frame.index = pd.RangeIndex(start, start + len(frame))
+        elif frame.index.names == [None] and not numbered:
+            # Without a name, a piece whose ids happen to count up would seem to have none.
+            frame.index.name = distinct([*frame.columns, "index"])[-1]
+        yield Piece(start, Grid.of_file(frame, file.name, first).noting(*notes), table)
+
+
+def _files(path: PathLike) -> tuple[list[_File], tuple[str, ...]]:
+    """Those that have rows, and a note on any that are not Parquet."""
+    root = Path(path).expanduser().absolute()
+    paths, files, rows = parquet_files(root) or [root], [], 0
+    for found in paths:
+        if (file := _File(found, str(path / found.relative_to(root)), rows)).rows:
+            files.append(file)
+            rows += file.rows
+    if not files:
         raise InputError(f"{path} has no rows")
-    return Parts(str(path), parts, total)
+    by_pandas = files[0].schema.pandas_metadata is not None
+    for name, values in partition_columns(root, [file.path for file in files], by_pandas).items():
+        for at, file in enumerate(files):
+            file.keys[name] = values.take([at])
+            file.fields.setdefault(name, pa.field(name, values.type))
+    if not _have_ids(files):
+        for file in files:
+            file.drop_index()
+    others = sorted(str(x.relative_to(root)) for x in set(visible_files(root)) - set(paths))
+    return files, (f"Skipped what is not Parquet: {few(others)}.",) if others else ()
 
 
-def _keys(folders: list[tuple[str, ...]]) -> dict[str, Any]:
-    """By column, each file's value: integers if all are such as they stand, so that 01 stays
-    text."""
-    pairs = [[x.split("=", 1) for x in own if "=" in x] for own in folders]
-    found = [{unquote(key): unquote(value) for key, value in own} for own in pairs]
-    columns = {}
-    for key in dict.fromkeys(key for own in found for key in own):
-        texts = [own.get(key, _NULL_KEY) for own in found]
-        known = iter(typed_ids([text for text in texts if text != _NULL_KEY]))
-        columns[key] = pa.array([None if text == _NULL_KEY else next(known) for text in texts])
-    return columns
+def _have_ids(files: list[_File]) -> bool:
+    """An unnamed index gives none if it starts again in each file, or is pandas' default."""
+    index = files[0].index
+    if not index or any(file.index != index for file in files):
+        return False
+    if not all(map(UNNAMED.fullmatch, index)):
+        return True
+    if all(file.spans and file.is_numbered() for file in files):
+        return False
+    return len({str(next(file.ids())[1][:1].to_pylist()) for file in files}) == len(files)
 
 
-def _common_schema(schemas: list[pa.Schema], keys: dict[str, Any], names: list[str]) -> pa.Schema:
+def _common_schema(files: list[_File]) -> pa.Schema:
     """Types that hold every file's values, so that all pieces, and their results, are alike."""
-
-    def widened(field: pa.Field) -> pa.Field:
-        if not pa.types.is_dictionary(kind := field.type):
-            return field
-        return field.with_type(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
-
-    plain = [
-        pa.schema([widened(x) for x in own if not _UNNAMED.fullmatch(x.name)]) for own in schemas
-    ]
-    for own, name in zip(plain, names, strict=True):
-        if odd := (set(own.names) ^ set(plain[0].names)) - set(keys):
-            raise InputError(f"{name} differs from {names[0]} in its columns: {few(sorted(odd))}")
-    try:
-        schema = pa.unify_schemas(plain, promote_options="permissive") if plain[1:] else plain[0]
-    except pa.ArrowException as error:
-        raise InputError(
-            f"the files beside {names[0]} differ in a column's type: {error}"
-        ) from None
-    return pa.schema(
-        [*schema, *((key, x.type) for key, x in keys.items() if key not in schema.names)]
-    )
+    first, fields = files[0], []
+    for file in files:
+        if odd := sorted(file.fields.keys() ^ first.fields.keys()):
+            raise InputError(f"{file.name} differs from {first.name} in its columns: {few(odd)}")
+    for name, field in first.fields.items():
+        kinds = list(dict.fromkeys(file.fields[name].type for file in files))
+        try:
+            fields.append(pa.field(name, _common_type(kinds), metadata=field.metadata))
+        except pa.ArrowException:
+            raise InputError(
+                f"the files beside {first.name} differ in the type of column {name!r}: {few(kinds)}"
+            ) from None
+    # Spark would take its own list of the columns for the whole of a file that has more.
+    metadata = {k: x for k, x in (first.schema.metadata or {}).items() if b"spark" not in k}
+    if about := first.schema.pandas_metadata:
+        metadata[b"pandas"] = json.dumps(_for_pandas(about, first, fields))
+    return pa.schema(fields, metadata)
 
 
-def _span(schema: pa.Schema) -> dict[str, Any] | None:
-    """pandas saves an evenly spaced index by its ends alone."""
-    saved = (schema.pandas_metadata or {}).get("index_columns", [])
-    return next((x for x in saved if isinstance(x, dict)), None)
+def _common_type(kinds: list[pa.DataType]) -> pa.DataType:
+    """Arrow widens numbers and times, but does not see that text has several layouts."""
+    kinds = [kind for kind in kinds if kind != pa.null()] or kinds
+    if all(map(pa.types.is_dictionary, kinds)):
+        values = _common_type(list({kind.value_type for kind in kinds}))
+        return pa.dictionary(pa.int32(), values, all(kind.ordered for kind in kinds))
+    plain = {kind.value_type if pa.types.is_dictionary(kind) else kind for kind in kinds}
+    if len(plain) > 1 and plain <= _TEXTS:
+        return pa.large_string()
+    schemas = [pa.schema({"cells": kind}) for kind in plain]
+    return pa.unify_schemas(schemas, promote_options="permissive").types[0]
 
 
-def _first_id(about: Any) -> Any:
-    """The least value of a file's unnamed index, if it has one."""
-    if span := _span(about.schema.to_arrow_schema()):
-        return span["start"]
-    columns = map(about.row_group(0).column, range(about.num_columns))
-    found = next((x.statistics for x in columns if _UNNAMED.fullmatch(x.path_in_schema)), None)
-    return None if found is None else found.min
-
-
-@dataclass(frozen=True)
-class _RowGroups:
-    """Of one file, from its row `first`, which is row `start` of the table."""
-
-    path: Path
-    name: str
-    groups: list[int]
-    first: int
-    start: int
-    keys: dict[str, Any]
-    schema: pa.Schema
-    indexed: bool
-
-    def __call__(self) -> Iterator[Piece]:
-        from pyarrow.parquet import ParquetFile
-
-        with _sound(self.name), ParquetFile(self.path, buffer_size=2**16, pre_buffer=False) as file:
-            size, done = max(1, PIECE_CELLS // file.metadata.num_columns), 0
-            for batch in file.iter_batches(size, self.groups, use_threads=False):
-                yield self._piece(batch, done)
-                done += len(batch)
-
-    def _piece(self, batch: pa.RecordBatch, done: int) -> Piece:
-        held = dict(zip(batch.schema.names, batch.columns, strict=True))
-        cells = {key: pa.repeat(value, len(batch)) for key, value in self.keys.items()} | held
-        columns = {x.name: cells[x.name].cast(x.type) for x in self.schema}
-        columns |= {x: held[x] for x in held if self.indexed and x not in columns}
-        table = pa.table(columns, metadata=batch.schema.metadata)
-        frame, rows = as_frame(table), np.arange(done, done + len(table))
-        if isinstance(frame.index, pd.RangeIndex):
-            frame.index = pd.Index(self.start + rows)
-            if (span := _span(table.schema)) and (self.indexed or span["name"]):
-                frame.index = pd.Index(
-                    span["start"] + span["step"] * (self.first + rows), name=span["name"]
-                )
-        if table.num_columns == frame.shape[1] and not is_numbered(frame.index, self.start + done):
-            table = table.add_column(0, str(frame.index.name or "index"), pa.array(frame.index))
-        if _UNNAMED.fullmatch(str(frame.index.name)):
-            frame.index.name = None
-        place = Place(self.name, lambda row: f"row {self.first + done + row + 1}")
-        grid = Grid(frame, place, named=frame.columns.dtype.kind != "i")
-        return Piece(self.start + done, grid, _to_write(table))
-
-
-def _to_write(table: pa.Table) -> pa.Table:
-    """With an unnamed index as a column, and with what pandas needs to restore the other types."""
-    names = ["index" if _UNNAMED.fullmatch(x) else x for x in table.column_names]
-    if (about := table.schema.pandas_metadata) is None:
-        return table.rename_columns(names)
-    about["index_columns"] = [x for x in about["index_columns"] if x in names]
-    about["columns"] = [x for x in about["columns"] if x.get("field_name") in names]
-    about["column_indexes"] = []
-    return table.rename_columns(names).replace_schema_metadata({"pandas": json.dumps(about)})
-
-
-def read_feather(source: Source) -> pd.DataFrame:
-    """The columns of one file."""
-    try:
-        return as_frame(pa.ipc.open_file(pa.BufferReader(source.data)).read_all())
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{source.name} is a damaged or cut-off Arrow file: {error}") from None
+def _for_pandas(about: dict[str, Any], file: _File, fields: list[pa.Field]) -> dict[str, Any]:
+    """What pandas noted of one file, made true of the table: its index, and its own dtypes."""
+    noted = {x.get("field_name", x["name"]): x for x in about["columns"]}
+    columns, stored = [], {field.name: field.type for field in file.schema}
+    for field in fields:
+        plain = {"pandas_type": "object", "numpy_type": "object", "metadata": None}
+        column = noted.get(field.name, plain | {"name": field.name, "field_name": field.name})
+        columns.append(column if stored.get(field.name) == field.type else column | plain)
+    return about | {"index_columns": file.index, "columns": columns}

@@ -53,7 +53,7 @@ def find_separator(data: bytes, suffix: str, expected: Sequence[Hashable] = ()) 
 
 
 def _outranks_comma(mark: str, lines: list[str]) -> bool:
-    """Cells hold commas far more often than tabs or semicolons: `1,5`, `Mass, kg`, `Oak, A.`."""
+    """Cells often hold commas, as in `1,5` or `Oak, A.`, and clevercsv alone would split there."""
     first = next(at for at, line in enumerate(lines) if mark in line)
     own, commas = ([line.count(x) for line in lines] for x in (mark, ","))
     if first and len(set(commas[first - 1 :])) == 1:

@@ -1,28 +1,22 @@
 """A long CSV or Parquet file, a stretch of rows at a time."""
 
 import codecs
-import gzip
-import io
-import os
-import sys
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import Parts, Piece
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io.files import PathLike, Source, check_unpacked_size, suffix_of
+from hedgerow.io.files import PathLike, Reader, Source, suffix_of
 from hedgerow.io.tables.delimited import layout_of, read_rows
 from hedgerow.io.tables.formats import format_of, grid_of, read_grid
 from hedgerow.io.tables.layout import is_called_total
 from hedgerow.io.tables.options import Options
-from hedgerow.io.tables.parquet import parquet_files, parquet_parts
+from hedgerow.io.tables.parquet import parquet_parts
+from hedgerow.io.tables.parquet_folder import is_parquet, parquet_files
 from hedgerow.io.tables.records import OpenQuoteError, Records
 
 BLOCK_BYTES = 2**22
@@ -32,24 +26,16 @@ _TEXTS = ("", ".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".psv")
 
 def read_parts(path: PathLike, options: Options) -> Parts:
     """Any table. One that is neither Parquet nor delimited text, or is short, is a single piece."""
-    file, name = Path(path).expanduser(), "standard input" if path == "-" else str(path)
-    if not options.transpose and (parquet_files(path) or _is_parquet(file)):
+    if not options.transpose and (parquet_files(path) or is_parquet(path)):
         return parquet_parts(path)
-    if options.transpose or suffix_of(path) not in _TEXTS or file.is_dir():
-        return Parts(name, [lambda: [Piece(0, read_grid(path, options))]])
-    return Parts(name, [partial(_pieces, path, name, options)])
+    if options.transpose or suffix_of(path) not in _TEXTS or Path(path).expanduser().is_dir():
+        return Parts(Reader(path).name, [lambda: [Piece(0, read_grid(path, options))]])
+    return Parts(Reader(path).name, [partial(_pieces, path, options)])
 
 
-def _is_parquet(file: Path) -> bool:
-    if file.suffix != ".parquet" or not file.is_file() or not os.access(file, os.R_OK):
-        return False
-    with file.open("rb") as stream:
-        return stream.read(4) == b"PAR1"  # And so is not gzipped.
-
-
-def _pieces(path: PathLike, name: str, options: Options) -> Iterator[Piece]:
-    reader = _Reader(path, name)
-    head = list(islice(blocks := reader.blocks(), 2))
+def _pieces(path: PathLike, options: Options) -> Iterator[Piece]:
+    reader = Reader(path)
+    name, head = reader.name, list(islice(blocks := reader.blocks(BLOCK_BYTES), 2))
     file = Source(name, suffix_of(path), b"".join(head[:1]), options.encoding)
     has_zeros = b"\0" in file.data[:4096]
     texts: Iterator[bytes] = chain(head, blocks)
@@ -66,7 +52,7 @@ def _pieces(path: PathLike, name: str, options: Options) -> Iterator[Piece]:
 
 
 def _rows(
-    blocks: Iterator[bytes], file: Source, options: Options, reader: "_Reader"
+    blocks: Iterator[bytes], file: Source, options: Options, reader: Reader
 ) -> Iterator[Piece]:
     layout, separator, held, start, lines, width = None, options.separator, b"", 0, 0, 1
     block: bytes | None = next(blocks)
@@ -119,41 +105,3 @@ def _without_total(grid: Grid) -> Grid:
     if not len(grid.frame) or not is_called_total(grid.frame.iloc[-1].fillna("").tolist()):
         return grid
     return replace(grid, frame=grid.frame.iloc[:-1]).noting("Skipped the last row, a total.")
-
-
-@dataclass
-class _Reader:
-    """A file's content, unpacked, and how many of its own bytes that has taken so far."""
-
-    path: PathLike
-    name: str
-    packed: int = 0
-    _stream: Any = None
-
-    def blocks(self) -> Iterator[bytes]:
-        try:
-            with ExitStack() as stack:
-                stream: Any = sys.stdin.buffer if self.path == "-" else None
-                stream = stream or stack.enter_context(Path(self.path).expanduser().open("rb"))
-                self._stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
-                content: Any = self
-                if self._stream.peek(2).startswith(b"\x1f\x8b"):
-                    content = stack.enter_context(gzip.open(content))
-                yield from iter(partial(content.read, BLOCK_BYTES), b"")
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(f"{self.name} is a damaged or cut-off gzip file: {error}") from None
-        except OSError as error:
-            raise InputError(f"cannot read {self.name}: {error.strerror}") from None
-
-    def read(self, size: int) -> bytes:
-        data: bytes = self._stream.read(size)
-        self.packed += len(data)
-        return data
-
-    def whole(self, blocks: Iterable[bytes]) -> bytes:
-        """For a format that cannot be read in pieces, and so must not unpack without bound."""
-        held = io.BytesIO()
-        for block in blocks:
-            held.write(block)
-            check_unpacked_size(held.tell(), self.packed, self.name)
-        return held.getvalue()

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from hedgerow.columns.annotated import Annotated
 from hedgerow.columns.cells import Place, typed_ids
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.id_columns import counts_rows, suggests_id
-from hedgerow.columns.matrix import Matrix
 from hedgerow.columns.numbers import is_number, plain_numbers
 from hedgerow.core.ids import whole
 from hedgerow.core.names import distinct
@@ -19,8 +19,9 @@ def transposed(grid: Grid) -> Grid:
     """The header gives the ids, and a first column of names gives the header."""
     if grid.matrix is not None and not grid.frame.shape[1]:
         about = pd.DataFrame(index=grid.matrix.columns)
-        turned = Grid.of_matrix(Matrix.of(grid.matrix.values.T), about, grid.place.name)
-        return turned.noting(*grid.notes)
+        return Grid.of_matrix(
+            Annotated(grid.matrix.values.T, about, None, grid.notes), grid.place.name
+        )
     grid = grid.dense().showing_index()
     frame, names = grid.frame, pd.RangeIndex(len(grid.frame))
     if 0 in frame.shape:

@@ -2,8 +2,6 @@
 
 import io
 import re
-import zipfile
-import zlib
 from bisect import bisect_left
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
@@ -18,7 +16,7 @@ from hedgerow.core.ids import whole
 from hedgerow.core.names import find_name
 from hedgerow.core.words import listed
 from hedgerow.errors import InputError, LimitError
-from hedgerow.io.files import Source, check_unpacked_size
+from hedgerow.io.files import Source, open_zip, refusing_damage
 from hedgerow.io.tables.layout import find_layout, is_called_total
 from hedgerow.io.tables.options import Options
 from hedgerow.io.tables.totals import without_totals
@@ -53,17 +51,13 @@ def read_sheet(source: Source, sheet: str | int | None) -> Sheet:
     """The sheet that is named, or else the only one with a table."""
     import python_calamine as calamine
 
-    try:
+    with refusing_damage(source.name, "workbook, or a locked one", calamine.CalamineError):
         if source.data.startswith(b"PK"):
             _check_size(source)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         title = _choose(book, sheet, source.name)
         found = book.get_sheet_by_name(title, load_merged_cells=True)
         rows = found.to_python(skip_empty_area=False)
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
-        raise InputError(
-            f"{source.name} is not a workbook, or is damaged, cut off or locked: {error}"
-        ) from None
     filled = {
         number: row for number, row in enumerate(rows, 1) if any(str(cell).strip() for cell in row)
     }
@@ -161,9 +155,7 @@ def _choose(book: Any, sheet: str | int | None, name: str) -> str:
 
 
 def _check_size(source: Source) -> None:
-    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-        size = sum(entry.file_size for entry in archive.infolist())
-        check_unpacked_size(size, len(source.data), source.name)
+    with open_zip(source) as archive:
         for entry in archive.namelist():
             if not entry.startswith("xl/worksheets/") or not entry.endswith(".xml"):
                 continue
