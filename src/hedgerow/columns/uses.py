@@ -85,6 +85,7 @@ def as_table(
     unknown = by_column(grid, several(missing), next(iter(label_at), None))
     grid = blanked(grid, {at: words for at, words in unknown.items() if at not in id_at})
     notes, told = list(grid.notes), {*named, *counted}
+    named += grid.cased()
 
     aside = set(grid.aside or ())
     uses = {at: "an annotation" for at, x in enumerate(names) if x in aside and at not in told}

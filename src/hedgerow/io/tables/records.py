@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
+from hedgerow.columns.members import BY_NAME
 from hedgerow.errors import InputError
 from hedgerow.io.files import Source, lines_of
 from hedgerow.io.tables.separators import SPACES, find_separator
 
 _END = "\0"  # No line holds one.
-_BY_NAME = {"\\t": "\t", "tab": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 _HINT = re.compile(rb'"?sep=(.)"?\n')  # Excel's way to name the separator in a first line.
 _FENCED = re.compile(rb"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
 _LOOSE_QUOTE = re.compile(rb'"(?<![^\t\n]")(?!(?:[^"\t\n]|"")*+" *(?:[\t\n]|\Z))[^\t\n]*')
@@ -43,9 +43,9 @@ class Records:
         if not separator:
             separator = find_separator(self.data, source.suffix, expected)
             if separator != ("\t" if source.suffix == ".tsv" else ","):
-                names = {mark: name for name, mark in _BY_NAME.items()}
+                names = {mark: name for name, mark in BY_NAME.items()}
                 self.notes = (f"Cells were split at each {names.get(separator, separator)}.",)
-        self.separator = _BY_NAME.get(separator, separator)
+        self.separator = BY_NAME.get(separator, separator)
         if len(self.separator.encode()) != 1 or self.separator in '"\r\n':
             raise InputError(f"the separator must be one ASCII character or tab, not {separator!r}")
         if self.separator == "\t" and b'"' in self.data:
