@@ -15,7 +15,7 @@ from hedgerow import __version__
 from hedgerow.clustering.api import cluster
 from hedgerow.clustering.result import Clustering
 from hedgerow.clustering.scores import Scores, cluster_scores
-from hedgerow.clustering.table.stages import depth
+from hedgerow.clustering.table.segments import depth
 from hedgerow.columns.label_sets import in_words
 from hedgerow.columns.table import Table
 from hedgerow.core.congruence import CongruenceHypergraph

@@ -148,7 +148,8 @@ class InParts:
         grid = Grid.of(_with_distinct_ids(frame))
         place = replace(grid.place, name=self.parts.name, row=lambda _: "a row of the sample")
         data = self.read(replace(grid, place=place), self.counter)
-        return Draw(data, Sample.whole(data.compared, data.points))
+        everyone = np.arange(len(data.points))
+        return Draw(data, Sample.at(data.compared, data.points, everyone, data.points.counts))
 
 
 def _with_distinct_ids(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Hyperedges from neighbours: Eq. 11 of the set pair paper."""
 
 from collections.abc import Hashable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -57,6 +57,10 @@ class Recipe:
     @property
     def measure(self) -> Measure:
         return Measure(self.distance, self.alpha, self.beta, self.i)
+
+    def with_at_most(self, k: int) -> "Recipe":
+        """The same recipe with no more than k neighbours."""
+        return replace(self, k=self.k and min(self.k, k))
 
     def neighbours(self, points: Points, at_least: int = 1) -> Neighbours:
         """A search that is enough for this recipe, and for any that differs only by a smaller k."""

@@ -64,7 +64,7 @@ def fit_vertices(vertices: Vertices, laplacian: Laplacian, request: Request) -> 
     else:
         found = _cluster(vertices, laplacian, clusters, method, seed)
     chosen = int(found.labels.max()) + 1
-    counts = level_counts(found.tree, chosen, [], connected // 3) if found.tree else [chosen]
+    counts = level_counts(found.tree, chosen, []) if found.tree else [chosen]
     levels = found.cuts(counts)
     labels, isolated = levels[:, counts.index(chosen)], laplacian.null == 0
     shares = memberships(laplacian, labels)

@@ -1,4 +1,4 @@
-"""Clustering the rows of a table, by the default method or by the paper's."""
+"""The default method on a table's sample: its clusters, their levels, and the model of them."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,19 +9,14 @@ from hedgerow.clustering.fit import Fit, Request
 from hedgerow.clustering.levels import level_counts
 from hedgerow.clustering.sampling import Draw
 from hedgerow.clustering.table.assignment import assign_all
-from hedgerow.clustering.table.segments import ROWS_EACH
-from hedgerow.clustering.table.stages import Grown, grow
-from hedgerow.clustering.table.verdict import (
-    choose_count,
-    has_structure,
-    have_valleys,
-    is_separated,
-)
+from hedgerow.clustering.table.joining import with_least_size
+from hedgerow.clustering.table.settings import SETTINGS
+from hedgerow.clustering.table.structure import Structure, find_structure
+from hedgerow.clustering.table.verdict import judge
 from hedgerow.clustering.trust import Evidence, Verdict, some_points
 from hedgerow.construction.features.sample import Sample
 from hedgerow.construction.hyperedges import Recipe
 from hedgerow.core.words import few
-from hedgerow.dataset import Dataset
 from hedgerow.model.exemplars import Exemplars, Sides
 from hedgerow.parallel import serial_libraries
 
@@ -29,73 +24,89 @@ FEW_ROWS = 40
 
 
 def fit_default(draw: Draw, request: Request) -> Fit:
-    (data, sample), clusters, seed = draw, request.n_clusters, request.seed
-    grown = grow(sample, data.recipe, seed, data)
-    structured = _has_structure(data, grown, seed)
-    best = choose_count(grown) if structured else 1
-    chosen = clusters or best
-    tree, counts = grown.deep_enough(chosen), [chosen]
-    if structured:
-        counts = level_counts(tree, chosen, [grown.gap_count, best], len(sample) // ROWS_EACH)
-        tree = grown.deep_enough(counts[-1])
-    levels = np.column_stack([tree.cut(count) for count in counts])
-    verdict = structured, *_gaps(data, sample, grown, tree.cut(chosen))
-    rerun = partial(_rerun_default, sample, data.recipe, levels)
-    evidence = Evidence(levels, counts.index(chosen), rerun, partial(Verdict, *verdict), seed)
-    gaps = grown.gaps
-    divide = Sides(gaps.view, gaps.seen, gaps.groups) if gaps and gaps.count > 1 else None
-    exemplars = Exemplars.fit(
-        sample.raw, data.points.counts[sample.chosen], grown.encoder, grown.view, divide
+    """Gaps first, and then segments: see `structure`."""
+    (data, sample), seed = draw, request.seed
+    structure = find_structure(data.recipe, sample, data)
+    best = structure.best_count() if structure.exists else 1
+    labels = structure.clusters(request.n_clusters or best, seed)
+    # A row of the sample may stand for several of the table.
+    counts = sample.points.counts
+    least = request.min_size * counts.sum() / data.points.counts.sum()
+    labels = with_least_size(structure.rows, labels, counts, least, request.n_clusters)
+
+    chosen = int(labels.max()) + 1
+    wanted = _level_counts(structure, labels, best) if structure.exists else [chosen]
+    levels = _levels(structure, labels, wanted, seed)
+    levels = levels[
+        :, [np.bincount(x, counts).min() >= least or x.max() < chosen for x in levels.T]
+    ]
+    evidence = Evidence(
+        levels,
+        chosen=wanted.index(chosen),
+        rerun=partial(_rerun, data.recipe, sample, levels, chosen),
+        judge=partial(Verdict, *judge(draw, structure, labels)),
+        seed=seed,
     )
-    notes = []
-    if not structured and data.points.counts.sum() < FEW_ROWS:
+    fit = assign_all(data, _exemplars(draw, structure), evidence, "auto")
+    return replace(fit, notes=_notes(draw, structure), is_one_by_default=not structure.exists)
+
+
+def _level_counts(structure: Structure, labels: np.ndarray, best: int) -> list[int]:
+    """The clusters' own count, the best, that of the gaps, and some coarser and finer ones."""
+    chosen, groups = int(labels.max()) + 1, int(structure.groups.max()) + 1
+    finer = {x for x in (groups, best) if x > chosen} or {min(2 * chosen, SETTINGS.most_segments)}
+    finer = {
+        x for x in finer if x in (groups, best) or chosen < x <= len(labels) // SETTINGS.rows_each
+    }
+    wanted = [*finer, *(x for x in (groups, best) if x < chosen)]
+    return level_counts(structure.tree(labels), chosen, wanted)
+
+
+def _levels(structure: Structure, labels: np.ndarray, counts: list[int], seed: int) -> np.ndarray:
+    """Nested clusters at each count: unions of the `labels`, or parts of them."""
+    tree, levels = structure.tree(labels), []
+    for count in counts:
+        if count > len(tree):
+            # The parts follow the gaps where they can.
+            cells = np.unique(labels * len(labels) + structure.groups, return_inverse=True)[1]
+            labels = cells if cells.max() < count else labels
+            labels = structure.within(labels, count, seed)
+        levels.append(labels if count >= len(tree) else tree.cut(count))
+    return np.column_stack(levels)
+
+
+def _rerun(
+    recipe: Recipe, sample: Sample, levels: np.ndarray, chosen: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    kept = some_points(levels[:, -1], seed)
+    with serial_libraries():
+        structure = find_structure(recipe, sample.subset(kept))
+        counts = (levels.max(axis=0) + 1).tolist()
+        return kept, _levels(structure, structure.clusters(chosen, seed), counts, seed)
+
+
+def _exemplars(draw: Draw, structure: Structure) -> Exemplars:
+    encoder, gaps, sides = structure.encoder, structure.gaps, None
+    if gaps and gaps.count > 1:
+        encoder = gaps.embedding.encoder
+        sides = Sides(gaps.embedding.view, gaps.embedding.rows, gaps.groups)
+    counts = draw.data.points.counts[draw.sample.chosen]
+    return Exemplars.fit(draw.sample.raw, counts, encoder, structure.cloud.view, sides)
+
+
+def _notes(draw: Draw, structure: Structure) -> tuple[str, ...]:
+    notes, relevance = [], structure.relevance
+    if not structure.exists and draw.data.points.counts.sum() < FEW_ROWS:
         notes.append(
             "So few rows can show only the plainest structure, so some may have been missed."
         )
-    if lone := sorted(
-        sample.points.columns[grown.relations.weights == 0],
-        key=data.compared.schema.positions.__getitem__,
+    unrelated = (relevance.weights == 0) & ~relevance.repeated
+    for kind, marked in (
+        ("Related to no other column, and so defining no cluster", unrelated),
+        ("Saying the same as another column, and so not counted again", relevance.repeated),
     ):
-        notes.append(f"Related to no other column, and so defining no cluster: {few(lone, 20)}.")
-    fit = assign_all(data, exemplars, evidence, "auto")
-    return replace(fit, notes=(*notes,), is_one_by_default=not structured)
-
-
-def is_structured(data: Dataset, seed: int) -> bool:
-    """Whether a table hangs together more than a shuffled copy does."""
-    if data.reduced is not None:
-        return data.reduced.clear > 0
-    with serial_libraries():
-        return has_structure(grow(data.sample, data.recipe, seed, data), seed)
-
-
-def _has_structure(data: Dataset, grown: Grown, seed: int) -> bool:
-    return has_structure(grown, seed) if data.reduced is None else data.reduced.clear > 0
-
-
-def _gaps(data: Dataset, sample: Sample, grown: Grown, labels: np.ndarray) -> tuple[bool, int]:
-    """Whether gaps divide the clusters, and into how many groups they divide the rows."""
-    separated, gaps = is_separated(grown, labels), grown.gaps
-    groups = gaps.count if gaps and gaps.clear else 1
-    if (reduced := data.reduced) is not None and (separated or groups > 1):
-        shifts = reduced.reduction.shifts(reduced.weighted[data.points.first_row[sample.chosen]])
-        separated = separated and have_valleys(shifts, labels, grown.rows.close)
-        if gaps and groups > 1 and not have_valleys(shifts, gaps.groups, grown.rows.close):
-            groups = 1
-    return separated, groups
-
-
-def _rerun_default(
-    sample: Sample, recipe: Recipe, levels: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    kept, counts = some_points(levels[:, -1], seed), levels.max(axis=0) + 1
-    tree = grow(sample.subset(kept), recipe, seed).deep_enough(counts[-1])
-    return kept, np.column_stack([tree.cut(count) for count in counts])
-
-
-def judge(draw: Draw, labels: np.ndarray, seed: int) -> Verdict:
-    """The verdict on clusters of the sample that another method found."""
-    data, sample = draw
-    with serial_libraries():
-        grown = grow(sample, data.recipe, seed, data)
-        return Verdict(_has_structure(data, grown, seed), _gaps(data, sample, grown, labels)[0])
+        names = sorted(
+            draw.sample.points.columns[marked], key=draw.data.compared.schema.positions.__getitem__
+        )
+        notes += [f"{kind}: {few(names, 20)}."] * bool(names)
+    return tuple(notes)

@@ -1,234 +1,161 @@
-"""The groups that gaps divide a table into."""
+"""The groups that gaps divide a table into: islands, and within those, peaks of density."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from hedgerow.clustering.scores import contingency
-from hedgerow.clustering.table.heaps import far_heaps
-from hedgerow.clustering.table.joining import agglomerate
+from hedgerow.clustering.table.columns import Relevance
+from hedgerow.clustering.table.embedding import Embedding
+from hedgerow.clustering.table.islands import find_islands
+from hedgerow.clustering.table.links import leak, links_between
 from hedgerow.clustering.table.mixture import redrawn
-from hedgerow.clustering.table.peaks import LINKS, SCALES, peak_tree
-from hedgerow.clustering.table.relations import levelled
-from hedgerow.clustering.table.segments import leak, links_between
+from hedgerow.clustering.table.peaks import peak_tree
+from hedgerow.clustering.table.settings import SETTINGS
 from hedgerow.clustering.table.valleys import is_blob
 from hedgerow.construction.features.encoding import Encoder
-from hedgerow.construction.features.modes import rounding_step
-from hedgerow.construction.features.views import View
-from hedgerow.construction.search.nearest import nearest, neighbours_among
-from hedgerow.core.kmeans import group_means, squared_distances
 from hedgerow.core.tree import ClusterTree, renumbered
-
-LEAST_ROWS = 2 * LINKS
-AXES = 20
-NARROW = 3  # Up to so many columns, density sees all that the eye would.
-STRETCHED = 8  # In a narrow table, a column's modes must be this much tighter to set its scale.
-MOST = 0.5  # With less than this share of the columns, density needs the others to agree.
-CLEAN = 0.05  # Beyond NARROW, a gap is crossed by at most this share of a group's links.
-
-# Strengths of gaps. Chance reaches about 2.5 in a cloud, and 6 along a long thin curve.
-USUAL = 1.7  # The strongest that any cloud has.
-FAINT = 2.2  # The weakest that a jump can make count.
-LIKELY = 3.2  # Enough to say that the table has structure.
-CLEAR = 4  # Enough to say that it divides two clusters.
-STRONG = 6  # Enough to look for the count below it, even without a plain jump.
-SURE = 9  # Enough to count whatever the others are.
-JUMP = 1.4
-DOUBT = 2.5  # In one dimension, and in many, density errs by so much more.
 
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
-    """What the density of the continuous columns shows.
+    """What the density of the numeric columns shows.
 
     Attributes:
-        view: What takes open coordinates to `seen`.
-        seen: The rows, with missing cells filled in.
-        places: The same, less any shift by a category that cuts across the groups.
+        embedding: The rows, as new ones are compared with them.
+        rows, near: The rows in which the density was measured, and each one's nearest.
+        peaks: The tree of all peaks, of which the weaker may still be good segments.
+        count_of_peaks: How many of them count.
         groups: The group of each row; all 0 if there is no gap.
-        strengths: Of the strongest gap on the way between each two groups.
-        finer: Cuts at weaker peaks, which may still be good segments.
-        share: The part of the columns that count which the density has seen.
-        narrow: Whether it has seen them all, and they are few.
+        flat: Whether the rows have so few dimensions that density misses no group.
     """
 
-    view: View
-    seen: np.ndarray
-    places: np.ndarray
+    embedding: Embedding
+    rows: np.ndarray
+    near: np.ndarray
+    peaks: ClusterTree
+    count_of_peaks: int
     groups: np.ndarray
-    strengths: np.ndarray
-    finer: list[np.ndarray]
-    share: float
-    narrow: bool
+    flat: bool
 
     @property
     def count(self) -> int:
         return int(self.groups.max()) + 1
 
     @property
-    def clear(self) -> bool:
-        """Whether every gap is one that the eye would see, and no mere dip."""
-        return not self.narrow or bool((self.strengths + CLEAR * np.eye(self.count) >= CLEAR).all())
+    def weakest(self) -> float:
+        """The strength of the weakest gap that counts."""
+        return float(_strengths(self.peaks)[self.count_of_peaks - 1])
 
-    def tree(self, counts: np.ndarray) -> ClusterTree:
-        """The groups, joined in the order of how many rows would have to move, and how far."""
-        places, count = self.places.astype(np.float64), self.count
-        masses = np.bincount(self.groups, counts)
-        centres = group_means(places, self.groups, counts, count)
-        spreads = (
-            np.bincount(self.groups, counts * ((places - centres[self.groups]) ** 2).sum(axis=1))
-            / masses
-        )
-        apart = np.sqrt(squared_distances(centres, centres) + spreads + spreads[:, None])
-        apart = np.sqrt(apart * self.strengths)
-        return ClusterTree.of(
-            self.groups, agglomerate(apart * np.outer(masses, masses), masses, np.multiply)
-        )
+    @property
+    def clarity(self) -> float:
+        """How many times as strong that is as the strongest that does not count."""
+        following = max(_strengths(self.peaks)[self.count_of_peaks], SETTINGS.usual_dip)
+        return self.weakest / following if self.count > 1 else 0
+
+    def between(self, labels: np.ndarray) -> np.ndarray:
+        """For each two clusters, the strongest gap between the groups that hold most of them."""
+        strengths, between = _strengths(self.peaks), np.zeros((self.count_of_peaks,) * 2)
+        for leaf in range(1, self.count_of_peaks):
+            by_parent = between[self.peaks.parents[leaf], :leaf].clip(strengths[leaf])
+            between[leaf, :leaf] = between[:leaf, leaf] = by_parent
+        homes = _commonest(self.groups, labels)
+        peaks = _commonest(self.peaks.cut(self.count_of_peaks), self.groups)[homes]
+        return between[np.ix_(peaks, peaks)].clip(1) * (homes != homes[:, None])
+
+    def at_peaks(self, count: int) -> np.ndarray:
+        """The groups of so many peaks, however weak."""
+        return _with_better_borders(self.rows, self.near, self.peaks.cut(count))
 
 
 def find_gaps(
-    masked: np.ndarray, encoder: Encoder, weights: np.ndarray, close: np.ndarray, counts: np.ndarray
+    dithered: np.ndarray,
+    encoder: Encoder,
+    relevance: Relevance,
+    counts: np.ndarray,
+    close: np.ndarray,
 ) -> Gaps | None:
     """None if there is no density to speak of. `close` are neighbours by all the columns."""
-    if not encoder.continuous.any() or len(masked) < LEAST_ROWS:
+    usable, telling = encoder.continuous & ~relevance.repeated, relevance.telling
+    if not usable.any() or len(dithered) < 2 * SETTINGS.least_group:
         return None
-    columns, gain = int(encoder.continuous.sum()), encoder.gain[encoder.continuous]
-    # Modes may show in one column and hide in the next, so a stretch by them has to earn its place.
-    # In a narrow table density finds modes by itself, and a slight stretch would only warp shapes.
-    slight = gain < STRETCHED * gain.min()
-    if columns <= NARROW:
-        stretched, plain = np.where(slight, 1 / gain, 1 / gain.min()), 1 / gain
-    else:
-        stretched, plain = weights[encoder.continuous], 1 / gain * weights[encoder.continuous]
-    found = []
-    for scale in [stretched] if slight.all() else [stretched, plain]:
-        view, seen = _places(masked, encoder, scale)
-        among = partial(
-            _gaps_among, view, seen, columns, columns / (weights > 0).sum(), close, counts
-        )
-        found.append(among(seen))
-        places = levelled(seen, found[-1].groups, masked[:, ~encoder.continuous & (weights > 0)])
-        if places is not seen:
-            found.insert(-1, among(places))
-    return max(found, key=lambda gaps: gaps.count)
+    # Where density sees less than half of what tells rows apart, the other columns must agree.
+    others = close if (telling & usable).sum() < (telling & ~encoder.continuous).sum() else None
+    # Columns of noise hide gaps, but in a short table a telling column may not show as one.
+    choices = [usable, usable & telling][: 1 + (0 < (usable & telling).sum() < usable.sum())]
+    found = [_gaps_in(Embedding.of(dithered, encoder, x), counts, others) for x in choices]
+    gaps = max(found, key=lambda each: each.count)
+    if gaps.flat and gaps.rows.shape[1] > 1:
+        stretched = _gaps_in(gaps.embedding.stretched(), counts, others)
+        gaps = max(gaps, stretched, key=lambda each: each.clarity)
+    if gaps.count > 1:
+        seen = gaps.embedding
+        if (levelled := seen.without_shifts(gaps.groups, relevance.categories)) is not seen:
+            finer = replace(_gaps_in(levelled, counts, others), embedding=seen)
+            gaps = max(finer, gaps, key=lambda each: each.count)
+    return gaps
 
 
-def _gaps_among(
-    view: View,
-    seen: np.ndarray,
-    columns: int,
-    share: float,
-    close: np.ndarray,
-    counts: np.ndarray,
-    places: np.ndarray,
-) -> Gaps:
-    near, squares = neighbours_among(places, min(SCALES[-1], len(places) // 2))
-    peaks = peak_tree(places, near, squares, 0 if 1 < columns <= NARROW else DOUBT)
-    heaps = far_heaps(near, squares, counts) if share >= MOST else []
-    near = near[:, :LINKS]
-    strengths = np.append(np.maximum.accumulate(peaks.heights[::-1])[::-1], 0)
-    narrow = bool(columns <= NARROW and share == 1)
-    count = _count(strengths) if narrow else int((strengths >= LIKELY).sum())
-    groups = _redrawn(places, near, peaks.cut(count), counts)
-    if not narrow:
-        groups = _clean(groups, near if share >= MOST else close)
-    weaker = int((strengths > 1).sum())
-    finer = [peaks.cut(x) for x in range(count + narrow, min(weaker, count + 3) + 1) if x > 1]
-    between = np.zeros((count, count))
-    for leaf in range(1, count):
-        between[leaf, :leaf] = between[:leaf, leaf] = between[peaks.parents[leaf], :leaf].clip(
-            strengths[leaf]
-        )
-    homes = contingency(groups, peaks.cut(count), groups.max() + 1).argmax(axis=1).ravel()
-    between = between[np.ix_(homes, homes)].clip(FAINT)
-    for heap in heaps:
-        if np.isin(groups, groups[heap]).sum() > len(heap):  # Or else density has found it.
-            groups[heap] = len(between)
-            between = np.pad(between, (0, 1), constant_values=SURE)
-    between = between[np.ix_(used := np.unique(groups), used)]
-    return Gaps(view, seen, places, renumbered(groups), between, finer, share, narrow)
+def _gaps_in(embedding: Embedding, counts: np.ndarray, others: np.ndarray | None) -> Gaps:
+    rows = embedding.rows
+    flat = embedding.dimensions <= SETTINGS.flat and others is None
+    islands = find_islands(rows, counts, embedding.dimensions)
+    peaks = peak_tree(islands, 0 if flat and rows.shape[1] > 1 else SETTINGS.doubt)
+    strengths = _strengths(peaks)
+    count = _before_jump(strengths) if flat else int((strengths >= SETTINGS.likely_dip).sum())
+    near, island_of = islands.near[:, : SETTINGS.links], islands.island_of
+    groups = _with_better_borders(rows, near, peaks.cut(count))
+    if others is not None:
+        groups = _without_leaks(groups, others)
+    elif not flat:  # A small island's rows have neighbours on others, and that is no leak.
+        own = np.arange(len(rows))[:, None]
+        groups = _without_leaks(groups, np.where(island_of[near] == island_of[own], near, own))
+    return Gaps(embedding, rows, near, peaks, count, groups, flat)
 
 
-def _count(strengths: np.ndarray) -> int:
-    """Gaps by chance are all about as strong, so stop at the widest jump below the sure ones."""
-    jumps = (
-        strengths[1:-1]
-        / strengths[2:].clip(USUAL)
-        * (strengths[1:-1] >= FAINT)
-        * (strengths[2:] < SURE)
-    )
-    sure = np.count_nonzero(strengths >= SURE)
-    return int(
-        jumps.argmax() + 2
-        if jumps.max(initial=0) >= (1 if strengths[1] >= STRONG else JUMP)
-        else sure
-    )
+def _strengths(peaks: ClusterTree) -> np.ndarray:
+    """For each peak, the strongest gap that is still to come; and a last 0."""
+    to_come = np.maximum.accumulate(peaks.heights[::-1])[::-1]
+    return np.append(to_come.clip(max=SETTINGS.island), 0)
 
 
-def _places(masked: np.ndarray, encoder: Encoder, weights: np.ndarray) -> tuple[View, np.ndarray]:
-    # Rounding opens false gaps, so tied values are spread over their step.
-    spread, random = masked.copy(), np.random.default_rng(0)
-    for at in np.flatnonzero(encoder.continuous)[: 20 * AXES]:
-        if step := rounding_step(np.sort(masked[~np.isnan(masked[:, at]), at])):
-            spread[:, at] += step * (random.random(len(masked)) - 0.5)
-    coordinates = encoder.open(spread)
-    columns = coordinates.shape[1]
-    reduced = columns > AXES and not encoder.are_axes
-    view = View.fit(coordinates, weights, AXES if reduced else None).leading(AXES)
-    places = view(coordinates)
-    # A mean in every missing cell would pile up as a peak, so each takes a neighbour's value.
-    for at in np.flatnonzero(np.isnan(places).any(axis=0)):
-        missing = np.isnan(places[:, at])
-        donors = places[~missing]
-        found = nearest(np.nan_to_num(donors), places[missing], 1)[0][:, 0]
-        places[missing, at] = donors[found, at]
-    if 1 < columns <= NARROW:
-        stretch = _stretch(places)
-        return replace(view, weights=view.weights * stretch), places * stretch
-    return view, places
+def _before_jump(strengths: np.ndarray) -> int:
+    """Dips by chance are all about as strong, so stop at the widest jump below the sure ones."""
+    last, following = strengths[1:-1], strengths[2:]
+    possible = (last >= SETTINGS.faint_dip) & (following < SETTINGS.sure_dip)
+    jumps = possible * last / following.clip(SETTINGS.usual_dip)
+    least = 1 if strengths[1] >= SETTINGS.strong_dip else SETTINGS.jump
+    return int(jumps.argmax()) + 2 if jumps.max(initial=0) >= least else 1
 
 
-def _stretch(places: np.ndarray) -> np.ndarray:
-    """Factors that make the density about as steep along each column, whatever its range."""
-    k = min(32, len(places) // 4)
-    near, squares = neighbours_among(places, k)
-    offsets = (places[near] - places[:, None]) / np.sqrt(squares[:, -1:, None] + 1e-20)
-    # The mean offset to the neighbours points uphill; their variance is its share of chance.
-    slopes = (offsets.mean(axis=1) ** 2 - offsets.var(axis=1) / (k - 1)).mean(axis=0)
-    slopes = slopes.clip(0) + 0.2 / k
-    return np.sqrt(slopes / slopes.mean()).astype(np.float32)
-
-
-def _redrawn(
-    places: np.ndarray, near: np.ndarray, groups: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
+def _with_better_borders(rows: np.ndarray, near: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Climbing draws rough borders. A mixture model draws better ones, if the groups are blobs."""
     if (groups[near] == groups[:, None]).all():
         return groups
-    new = redrawn(places, places[:, :0], groups, counts)
-    if new.max() < groups.max():
-        return groups
-    blobs = np.array([is_blob(places[groups == at]) for at in range(groups.max() + 1)])
+    new = redrawn(rows, rows[:, :0], groups, np.ones(len(rows)))
+    blobs = np.array([is_blob(rows[groups == at]) for at in range(groups.max() + 1)])
     new = np.where(blobs[groups] & blobs[new], new, groups)
-    # A border may shift. If the groups change, the model does not fit them.
-    kept = np.bincount(groups, new == groups) > 0.5 * np.bincount(groups)
+    # A border may shift. If the groups change, or leak far more, the model does not fit them.
+    kept = np.bincount(groups, new == groups) > np.bincount(groups) / 2
     return new if kept.all() and leak(near, new)[0] <= 1.5 * leak(near, groups)[0] else groups
 
 
-def _clean(groups: np.ndarray, near: np.ndarray) -> np.ndarray:
+def _without_leaks(groups: np.ndarray, near: np.ndarray) -> np.ndarray:
     """The groups, with each that leaks joined to the one that it leaks into most."""
-    while groups.max():
+    while True:
         links = links_between(near, groups)
-        links = links / links.sum(axis=1, keepdims=True)
-        np.fill_diagonal(links, 0)
-        leaky = np.flatnonzero(links.sum(axis=1) > CLEAN)
+        shares = links / links.sum(axis=1, keepdims=True)
+        np.fill_diagonal(shares, 0)
+        leaky = np.flatnonzero(shares.sum(axis=1) > SETTINGS.most_leak)
         if not len(leaky):
-            break
-        joins = sparse.csr_array(
-            (np.ones(len(leaky)), (leaky, links[leaky].argmax(axis=1))), links.shape
-        )
-        groups = connected_components(joins, directed=False)[1][groups]
-    return groups
+            return groups
+        ends = leaky, shares[leaky].argmax(axis=1)
+        joins = sparse.csr_array((np.ones(len(leaky)), ends), shares.shape)
+        groups = renumbered(connected_components(joins, directed=False)[1][groups])
+
+
+def _commonest(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each label, the value that most of its rows have."""
+    return contingency(labels, values, labels.max() + 1).argmax(axis=1).ravel()

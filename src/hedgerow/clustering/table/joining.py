@@ -1,47 +1,71 @@
-"""Agglomeration of a few hundred weighted parts, which SciPy's `linkage` cannot weigh or fence."""
-
-from collections.abc import Callable
+"""Joining clusters: into a tree, or until none is too small."""
 
 import numpy as np
 
-from hedgerow.core.tree import Merge
+from hedgerow.core.kmeans import group_means, squared_distances
+from hedgerow.core.tree import ClusterTree, Merge, renumbered
+from hedgerow.errors import InputError
 
-Cost = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
+def cluster_tree(
+    rows: np.ndarray, labels: np.ndarray, counts: np.ndarray, gaps: np.ndarray
+) -> ClusterTree:
+    """Average linkage, weighted as Ward's is, so that a few odd rows are not the last to join.
 
-def agglomerate(
-    sums: np.ndarray, masses: np.ndarray, cost: Cost, groups: np.ndarray | None = None
-) -> list[Merge]:
-    """Join the cheapest two parts until one is left, and parts of two `groups` last of all.
-
-    `sums` holds the total affinity between every two parts. `cost` takes their mean affinity, and
-    the product of their masses over the sum.
+    `gaps` holds the strength of any gap between each two clusters. Those without one join first.
+    SciPy's `linkage` can neither weigh nor fence.
     """
-    sums, masses, count = sums.astype(np.float64), masses.astype(np.float64), len(masses)
-    groups = np.zeros(count) if groups is None else groups
-    gone = np.zeros(count)
-
-    def costs_of(at: int) -> np.ndarray:
-        products = masses[at] * masses
-        row = cost(sums[at] / products, products / (masses[at] + masses)) + gone
-        row += 1e9 * (groups != groups[at])
-        row[at] = np.inf
-        return row
-
-    costs = np.array([costs_of(at) for at in range(count)])
-    best, merges = costs.min(axis=1), list[Merge]()
-    while len(merges) < count - 1:
-        stays = int(best.argmin())
+    rows, masses = rows.astype(np.float64), np.bincount(labels, counts)
+    centres = group_means(rows, labels, counts, len(masses))
+    # Two rings may share a centre, so across a gap it is the rows that are compared.
+    spreads = np.bincount(labels, counts * np.square(rows - centres[labels]).sum(axis=1)) / masses
+    squares = squared_distances(centres, centres) + (gaps > 0) * (spreads + spreads[:, None])
+    apart, fences = np.sqrt(squares) * gaps.clip(1), np.where(gaps > 0, 1e12, 0)
+    costs = apart / np.add.outer(1 / masses, 1 / masses) + fences
+    np.fill_diagonal(costs, np.inf)
+    cheapest, merges = costs.min(axis=1), list[Merge]()
+    while len(merges) < len(masses) - 1:
+        stays = int(cheapest.argmin())
         goes = int(costs[stays].argmin())
-        if costs[stays, goes] > best[stays]:  # Its best partner has changed since.
-            best[stays] = costs[stays, goes]
+        if costs[stays, goes] > cheapest[stays]:  # Its best partner has changed since.
+            cheapest[stays] = costs[stays, goes]
             continue
-        merges.append((stays, goes, best[stays]))
-        sums[stays] += sums[goes]
-        sums[:, stays] = sums[stays]
+        merges.append((stays, goes, apart[stays, goes]))
+        pair, gone = [stays, goes], np.isinf(costs[stays]) | np.isinf(costs[goes])
+        apart[stays] = apart[:, stays] = np.average(apart[pair], 0, masses[pair])
         masses[stays] += masses[goes]
-        gone[goes] = best[goes] = costs[:, goes] = np.inf
-        costs[stays] = costs[:, stays] = row = costs_of(stays)
-        np.minimum(best, row, out=best)
-        best[stays] = row.min()
-    return merges
+        row = apart[stays] / (1 / masses + 1 / masses[stays]) + fences[stays]
+        costs[stays] = costs[:, stays] = np.where(gone, np.inf, row)
+        costs[goes] = costs[:, goes] = cheapest[goes] = np.inf
+        np.minimum(cheapest, costs[stays], out=cheapest)
+    return ClusterTree.of(labels, merges)
+
+
+def joined_to_nearest(rows: np.ndarray, labels: np.ndarray, gone: np.ndarray) -> np.ndarray:
+    """The labels, with each cluster that is `gone` joined to the nearest of the others."""
+    centres = group_means(rows.astype(np.float64), labels, np.ones(len(rows)), len(gone))
+    nearest = squared_distances(centres, centres[~gone]).argmin(axis=1)
+    return np.where(gone, nearest, np.cumsum(~gone) - 1)[labels]
+
+
+def with_least_size(
+    rows: np.ndarray, labels: np.ndarray, counts: np.ndarray, least: float, count: int | None
+) -> np.ndarray:
+    """Small clusters join their nearest, smallest first. Halving large ones restores a `count`."""
+    while (sizes := np.bincount(labels, counts)).min() < least and len(sizes) > 1:
+        labels = joined_to_nearest(rows, labels, np.arange(len(sizes)) == sizes.argmin())
+    labels = renumbered(labels)
+    while labels.max() + 1 < (count or 0):
+        own = np.flatnonzero(labels == np.bincount(labels, counts).argmax())
+        own = own[np.argsort(rows[own, rows[own].var(axis=0).argmax()], kind="stable")]
+        below, total = np.cumsum(counts[own])[:-1], counts[own].sum()
+        if not len(cuts := np.flatnonzero((below >= least) & (total - below >= least))):
+            raise InputError(
+                f"{count} clusters of the least size asked for could not be made; "
+                "ask for fewer, or lower the least size"
+            )
+        # Both sides get a whole number of shares, so that they can be halved in turn.
+        shares = max(total // least, 2)
+        middle = cuts[abs(below[cuts] - total * (shares // 2) / shares).argmin()]
+        labels[own[middle + 1 :]] = labels.max() + 1
+    return labels

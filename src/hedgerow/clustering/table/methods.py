@@ -4,6 +4,7 @@ from hedgerow.clustering.fit import Fit, Request
 from hedgerow.clustering.sampling import Draw, InMemory, fit_by_sample
 from hedgerow.clustering.table.default import fit_default
 from hedgerow.clustering.table.paper import check_clusters, fit_paper
+from hedgerow.clustering.table.structure import find_structure
 from hedgerow.dataset import Dataset
 from hedgerow.parallel import serial_libraries
 
@@ -19,3 +20,11 @@ def fit_draw(draw: Draw, request: Request) -> Fit:
     check_clusters(request.n_clusters, draw.data.points)
     with serial_libraries():
         return (fit_paper if request.method == "spectral" else fit_default)(draw, request)
+
+
+def is_structured(data: Dataset) -> bool:
+    """Whether there is more to a table than columns that each go their own way."""
+    if data.reduced is not None:
+        return data.reduced.clear > 0
+    with serial_libraries():
+        return find_structure(data.recipe, data.sample, data).exists

@@ -9,31 +9,30 @@ small cluster borrow the shape of the others.
 import numpy as np
 from scipy.linalg import lapack
 
-from hedgerow.core.tree import renumbered
+from hedgerow.clustering.table.settings import SETTINGS
+from hedgerow.core.sampling import evenly
 
-ROUNDS = 12
 SETTLED = 0.002  # The share of rows that may still change in the last round.
-FITTED_ROWS = 2500
 CACHED = 2**17
 OWN_SHAPES = 700  # Past so many clusters times axes, all clusters share one shape.
 
 
 def redrawn(
-    places: np.ndarray, categories: np.ndarray, labels: np.ndarray, counts: np.ndarray
+    numbers: np.ndarray, categories: np.ndarray, labels: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
     """The likeliest cluster of each row, after a few rounds of expectation-maximisation."""
     count = labels.max() + 1
-    some = slice(None, None, -(-len(places) // max(FITTED_ROWS, 30 * count)))
+    some = evenly(np.arange(len(labels)), max(SETTINGS.fitted_rows, 30 * count))
     # Rows go across, so that every sum and maximum over the clusters runs along whole arrays.
     shares = (labels[some] == np.arange(count)[:, None]).astype(np.float32)
-    across, kinds = (np.ascontiguousarray(x[some].T) for x in (places, categories))
+    across, kinds = (np.ascontiguousarray(x[some].T) for x in (numbers, categories))
     weights, latest, former = counts[some].astype(np.float32), labels[some], None
     precise = across.astype(np.float64)
     squares = (precise * weights) @ precise.T
     least = 1e-6 * np.square(precise).sum() / len(weights) + 1e-12
-    for left in range(ROUNDS)[::-1]:
+    for left in range(SETTINGS.mixture_rounds)[::-1]:
         last = not left or (former is not None and np.mean(latest != former) <= SETTLED)
-        scored, held = (places.T, categories.T) if last else (across, kinds)
+        scored, held = (numbers.T, categories.T) if last else (across, kinds)
         shares *= weights
         sizes = shares.sum(axis=1, dtype=float) + 1e-9
         centres = shares @ precise.T / sizes[:, None]
@@ -53,7 +52,7 @@ def redrawn(
         # The floor keeps denormal numbers, which are very slow, out of the sums.
         shares = np.exp(np.maximum(scores, -30, out=scores), out=scores)
         shares /= shares.sum(axis=0)
-    return renumbered(latest)
+    return latest
 
 
 def _gaussian_scores(

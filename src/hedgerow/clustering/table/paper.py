@@ -10,8 +10,10 @@ from hedgerow.clustering.graph.spectral import cut, embed, memberships
 from hedgerow.clustering.sampling import Draw
 from hedgerow.clustering.scores import contingency
 from hedgerow.clustering.table.assignment import assign_all
-from hedgerow.clustering.table.default import judge
-from hedgerow.clustering.trust import Evidence, some_points
+from hedgerow.clustering.table.joining import with_least_size
+from hedgerow.clustering.table.structure import find_structure
+from hedgerow.clustering.table.verdict import judge
+from hedgerow.clustering.trust import Evidence, Verdict, some_points
 from hedgerow.construction.features.points import Points
 from hedgerow.construction.features.sample import Sample
 from hedgerow.construction.hyperedges import Recipe, hyperedges
@@ -21,6 +23,7 @@ from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.words import counted
 from hedgerow.errors import InputError
 from hedgerow.model.exemplars import Exemplars
+from hedgerow.parallel import serial_libraries
 
 
 def fit_paper(draw: Draw, request: Request) -> Fit:
@@ -30,6 +33,9 @@ def fit_paper(draw: Draw, request: Request) -> Fit:
     recipe, notes = fitting(data.recipe, len(data.points), request.n_clusters)
     laplacian = data.laplacian if recipe == data.recipe else point_laplacian(neighbours, recipe)
     labels, more_notes = spectral_labels(neighbours, laplacian, request.n_clusters, seed)
+    if request.min_size > 1:
+        rows, counts = data.points.coordinates(), data.points.counts
+        labels = with_least_size(rows, labels, counts, request.min_size, request.n_clusters)
     # A cluster too small to be drawn must still be in the model.
     if len(missed := np.setdiff1d(labels, labels[sample.chosen])):
         sample = Sample.of(data.compared, data.points, np.flatnonzero(np.isin(labels, missed)))
@@ -38,7 +44,7 @@ def fit_paper(draw: Draw, request: Request) -> Fit:
         levels=sampled[:, None],
         chosen=0,
         rerun=partial(_rerun, sample, recipe, sampled),
-        judge=partial(judge, Draw(data, sample), sampled, seed),
+        judge=partial(_judge, Draw(data, sample), sampled),
         seed=seed,
     )
     exemplars = Exemplars.fit(sample.raw, data.points.counts[sample.chosen], data.encoder)
@@ -48,6 +54,12 @@ def fit_paper(draw: Draw, request: Request) -> Fit:
         memberships=memberships(laplacian, labels),
         notes=notes + neighbours.notes + more_notes,
     )
+
+
+def _judge(draw: Draw, labels: np.ndarray) -> Verdict:
+    with serial_libraries():
+        verdict = judge(draw, find_structure(draw.data.recipe, draw.sample, draw.data), labels)
+    return verdict._replace(gap_groups=1)  # These clusters need not follow the gaps.
 
 
 def _rerun(

@@ -1,165 +1,153 @@
-"""Segments: what many good cuts of the rows agree on.
+"""Segments of a cloud: k-means on smoothed coordinates, with borders redrawn by a mixture model.
 
-No single way to cut wins on every table, so three ways each cut at a ladder of counts, and a
-mixture model redraws every border. Rows are then joined in the order of how often they stay
-together (evidence accumulation: Fred and Jain, 2005).
+The leading axes are smoothed by a few steps of a random walk on the neighbour hypergraph, as in
+simple graph convolution (Wu and others, 2019). That draws dense regions together as spectral
+clustering does, but changes little when some rows are left out.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
-from hedgerow.clustering.graph.leiden import aggregate, leiden
-from hedgerow.clustering.graph.spectral import unit_rows
-from hedgerow.clustering.table.joining import agglomerate
-from hedgerow.clustering.table.mixture import FITTED_ROWS, redrawn
-from hedgerow.core.kmeans import group_means, kmeans, nearest_centres
-from hedgerow.core.tree import ClusterTree, renumbered
-from hedgerow.parallel import map_blocks
+from hedgerow.clustering.table.links import merit
+from hedgerow.clustering.table.mixture import redrawn
+from hedgerow.clustering.table.settings import SETTINGS
+from hedgerow.construction.features.encoding import Encoder
+from hedgerow.construction.features.views import View
+from hedgerow.construction.hyperedges import Recipe, hyperedges
+from hedgerow.construction.search.nearest import neighbours_among
+from hedgerow.construction.search.neighbors import Neighbours
+from hedgerow.core.kmeans import group_means, kmeans, lloyd, squared_distances
+from hedgerow.core.laplacian import Laplacian
+from hedgerow.core.sampling import evenly
 
-LADDER = (2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 45, 64, 90)
-ROWS_EACH = 6  # No cut has fewer for each cluster, on average.
-RESOLUTION = 3  # Fine enough that communities seldom mix two clusters.
-PATCHES = 300
-CELLS = 500
-SMALL_FIRST = 0.2
-EVEN = 0.6  # At 1, peeling off a few outliers would be a perfect cut; at 0, sizes are all alike.
+RESTART_WORK = 4e7  # Restarts times cells times centres, past which there are fewer restarts.
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
-    """What the cuts are made from.
+class Cloud:
+    """What segments are cut from.
 
     Attributes:
-        graph: Links between neighbours, under every distance.
-        close: For each row, its nearest few under every distance.
-        places: All columns on their leading axes.
-        numbers, categories: The numeric columns on theirs, and a 0/1 column for each category.
+        view: What takes the bounded coordinates to their leading axes.
+        smooth: The rows on those axes, after the walk.
+        near: Each row's nearest few, by the recipe's distance and on those axes.
+        numbers, categories: For the mixture, the numeric columns' axes and a flag for a category.
         counts: How many rows of the table each stands for.
     """
 
-    graph: sparse.csr_array
-    close: np.ndarray
-    places: np.ndarray
+    view: View
+    smooth: np.ndarray
+    near: np.ndarray
     numbers: np.ndarray
     categories: np.ndarray
     counts: np.ndarray
 
+    def segments(self, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
+        """So many clusters, each within one of the groups."""
+        labels = self._kmeans(groups, count, seed, SETTINGS.restarts)
+        if len(labels) < SETTINGS.rows_each * count:
+            return labels
+        new = redrawn(self.numbers, self.categories, labels, self.counts)
+        group_of = np.zeros(count, int)
+        group_of[labels] = groups
+        new = np.where(group_of[new] == groups, new, labels)
+        return new if np.bincount(new, minlength=count).all() else labels
 
-def leak(close: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
-    """The share of neighbours that the labels separate, and the share that chance would."""
-    shares = np.bincount(labels) / len(labels)
-    return float((labels[close] != labels[:, None]).mean()), float(1 - (shares**2).sum())
+    def best_count(self, groups: np.ndarray) -> int:
+        """The count whose clusters are most compact and best keep neighbours together."""
+        least = int(groups.max()) + 1
+        most = max(least, 2, min(SETTINGS.most_segments, len(groups) // SETTINGS.rows_each))
+        scores: dict[int, float] = {}
 
+        def score(count: int) -> float:
+            if count not in scores:
+                # The seed is fixed, so that the user's does not change the count.
+                labels = self._kmeans(groups, count, 0, SETTINGS.restarts // 8)
+                scores[count] = self._silhouette(labels) * merit(self.near, labels)
+            return scores[count]
 
-def links_between(close: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """How many neighbours join each two clusters, in either direction."""
-    count = labels.max() + 1
-    ends = labels[:, None] * count + labels[close]
-    links = np.bincount(ends.ravel(), minlength=count**2).reshape(count, count)
-    return links + links.T
+        # Up a ladder of counts until they are far past the best, and then by single steps.
+        best = count = max(2, least)
+        while count <= min(most, 3 * best + 6):
+            best, count = max(best, count, key=score), max(count + 1, int(1.25 * count))
+        while True:
+            around = [x for x in (best, best - 1, best + 1) if max(2, least) <= x <= most]
+            if (better := max(around, key=score)) == best:
+                return best
+            best = better
 
+    def _kmeans(self, groups: np.ndarray, count: int, seed: int, restarts: int) -> np.ndarray:
+        if count == groups.max() + 1:
+            return groups
+        # One more coordinate sets the groups so far apart that no cluster spans two.
+        rows = np.column_stack([self.smooth, groups * 1e4 * (abs(self.smooth).max() or 1)])
+        some = evenly(np.arange(len(rows)), max(SETTINGS.fitted_rows, SETTINGS.rows_each * count))
+        some = np.union1d(some, np.unique(groups, return_index=True)[1])
+        restarts = int(np.clip(RESTART_WORK // (rows[some].size * count), 1, restarts))
+        labels = kmeans(rows[some], count, self.counts[some], seed, restarts)
+        if len(some) == len(rows):
+            return labels
+        centres = group_means(rows[some], labels, self.counts[some], count)
+        return lloyd(rows, centres, self.counts, rounds=restarts)[0]
 
-def merit(close: np.ndarray, labels: np.ndarray, even: float = EVEN) -> float:
-    """Modularity, partly normalised: how well a cut keeps neighbours together."""
-    separated, chance = leak(close, labels)
-    return (chance - separated) / max(chance, 1e-9) ** even
-
-
-def segment_tree(rows: Rows, groups: np.ndarray, hints: list[np.ndarray], seed: int) -> ClusterTree:
-    """A tree that first parts the groups, and then their segments."""
-    counts = [count for count in LADDER if count <= max(2, len(groups) // ROWS_EACH)]
-    ways = (_by_links, _by_eigenvectors, _by_centres)
-    found = map_blocks(lambda way: way(rows, counts, seed), [(way,) for way in ways])
-    tasks = [(rows, cut) for cuts in (*found, hints) for cut in cuts]
-    cuts, weights = zip(*map_blocks(_weighed, tasks, step="Finding segments"), strict=True)
-    starts = np.cumsum([0] + [cut.max() + 1 for cut in cuts])
-    members = (np.column_stack(cuts) + starts[:-1]).ravel().astype(np.int32)
-    entries = np.tile(np.sqrt(np.array(weights) / sum(weights), dtype=np.float32), len(groups))
-    votes = sparse.csr_array(
-        (entries, members, np.arange(len(groups) + 1, dtype=np.int32) * len(cuts))
-    )
-    # Each row goes with the likest of a few hundred, among which is one of each group.
-    chosen = np.union1d(
-        np.linspace(0, len(groups) - 1, CELLS).astype(int), np.unique(groups, return_index=True)[1]
-    )
-    likeness = votes @ votes[chosen].T.toarray() + 2 * (groups[:, None] == groups[chosen]).astype(
-        np.float32
-    )
-    used, cell_of = np.unique(likeness.argmax(axis=1), return_inverse=True)
-    cells = sparse.csc_array((rows.counts * 1.0, cell_of, np.arange(len(groups) + 1)))
-    totals = (cells @ votes).toarray()
-    # A slight leaning to join small parts first, so that strays do not use up the clusters.
-    merges = agglomerate(
-        totals @ totals.T,
-        cells.sum(axis=1),
-        lambda together, mass: (1 - together) * mass**SMALL_FIRST,
-        groups[chosen[used]],
-    )
-    return ClusterTree.of(cell_of, merges)
-
-
-def _weighed(rows: Rows, cut: np.ndarray) -> tuple[np.ndarray, float]:
-    """A cut redrawn, and its vote: more for a good cut, and for a coarse one, which parts few."""
-    new = redrawn(rows.numbers, rows.categories, cut, rows.counts)
-    (before, chance), (after, new_chance) = leak(rows.close, cut), leak(rows.close, new)
-    # On rings and the like, the neighbours contradict the model.
-    if new_chance and after / new_chance <= 3 * before / max(chance, 1e-9) + 0.2:
-        cut, chance = new, new_chance
-    return cut, max(merit(rows.close, cut), 0.01) ** 4 / max(chance, 0.1) ** 2
+    def _silhouette(self, labels: np.ndarray) -> float:
+        """The simplified one, which measures to the centres."""
+        centres = group_means(self.smooth, labels, self.counts, labels.max() + 1)
+        own, next_best = np.partition(squared_distances(self.smooth, centres), 1, axis=1).T[:2]
+        return float(np.average(1 - np.sqrt(own / next_best.clip(1e-20)), weights=self.counts))
 
 
-def _by_links(rows: Rows, counts: list[int], seed: int) -> list[np.ndarray]:
-    """Small communities, joined by the density of their links."""
-    parts = leiden(rows.graph, RESOLUTION, seed)
-    between = aggregate(rows.graph, parts).toarray()
-    total = between.sum()
-    tree = ClusterTree.of(
-        parts,
-        agglomerate(
-            between,
-            between.sum(axis=1),
-            lambda mean, mass: 1e-6 * mass / total - mean * total,
-        ),
-    )
-    return [tree.cut(count) for count in counts if count < len(tree)] + [parts]
+def depth(recipe: Recipe) -> int:
+    """How many neighbours of each row the method looks at."""
+    return SETTINGS.wide_hyperedges * (recipe.k or SETTINGS.links)
 
 
-def _by_eigenvectors(rows: Rows, counts: list[int], seed: int) -> list[np.ndarray]:
-    """K-means after diffusing for about as long as it takes to mix one cluster."""
-    patch_of = np.arange(len(rows.places))
-    if len(patch_of) > PATCHES:
-        patch_of = _grown(rows.graph, np.linspace(0, len(patch_of) - 1, PATCHES).astype(int))
-    between = aggregate(rows.graph, patch_of).toarray()
-    volumes = between.sum(axis=1)
-    between += 1e-5 * np.outer(volumes, volumes) / volumes.sum()
-    roots, width = np.sqrt(between.sum(axis=1)), min(40, len(between))
-    values, vectors = linalg.eigh(
-        np.eye(len(roots)) - between / np.outer(roots, roots), subset_by_index=(0, width - 1)
-    )
-    sizes, cuts = np.bincount(patch_of, rows.counts), []
-    for count in (count for count in counts if count < width):
-        diffused = unit_rows(vectors * np.exp(-0.7 * values.clip(0) / max(values[count], 1e-9)))
-        cuts.append(kmeans(diffused, count, sizes, seed, 3)[patch_of])
-    return cuts
+def as_cloud(
+    masked: np.ndarray,
+    encoder: Encoder,
+    weights: np.ndarray,
+    neighbours: Neighbours,
+    recipe: Recipe,
+) -> Cloud:
+    """From the rows, the weight of each column, and the recipe's neighbours to `depth`."""
+    coordinates, weights = encoder.bounded(masked), weights[encoder.column_of]
+    most = max(2, len(masked) // SETTINGS.rows_each)
+    view = View.fit(coordinates, weights, min(SETTINGS.segment_axes, most))
+    numbers = axes = view(coordinates)
+    if (numeric := np.count_nonzero(~encoder.categorical)) < len(weights):
+        own = coordinates[:, :numeric]
+        numbers = View.fit(own, weights[:numeric], min(SETTINGS.segment_axes, most))(own)
+    numbers = np.ascontiguousarray(numbers[:, numbers.std(axis=0) > 1e-6])
+    categories = (2 * masked[:, encoder.slots[:, 0]] == encoder.slots[:, 1]) * view.weights[
+        numeric:
+    ]
+
+    wide, narrow = min(depth(recipe), most), min(SETTINGS.links, most)
+    by_recipe = neighbours.points[:, :wide]
+    by_axes = neighbours_among(axes[:, : SETTINGS.segment_axes // 2], wide)[0]
+    paper = hyperedges(neighbours, recipe.with_at_most(most))
+    layers = [(paper.incidence, paper.weights)]
+    layers += [(_around(x), np.ones(len(x))) for x in (by_recipe, by_axes, by_axes[:, :narrow])]
+    near = np.hstack([by_recipe[:, :narrow], by_axes[:, :narrow]])
+    counts = neighbours.space.points.counts
+    return Cloud(view, _smoothed(axes, layers), near, numbers, categories, counts)
 
 
-def _grown(graph: sparse.csr_array, seeds: np.ndarray) -> np.ndarray:
-    """Patches around the seeds, each row with the one that a short walk reaches most."""
-    links = graph.astype(np.float32)
-    reach = links[:, seeds].toarray()
-    reach[seeds, np.arange(len(seeds))] = reach.max()
-    reach = links @ (reach / reach.sum(axis=0))
-    return renumbered((reach / reach.sum(axis=0)).argmax(axis=1))
+def _around(near: np.ndarray) -> sparse.csr_array:
+    """A hyperedge of each row and its neighbours."""
+    members = np.column_stack([np.arange(len(near), dtype=near.dtype), near])
+    offsets = np.arange(len(near) + 1, dtype=near.dtype) * members.shape[1]
+    return sparse.csr_array((np.ones(members.size), members.ravel(), offsets), (len(near),) * 2)
 
 
-def _by_centres(rows: Rows, counts: list[int], seed: int) -> list[np.ndarray]:
-    """K-means on the leading axes."""
-    step, cuts = -(-len(rows.places) // FITTED_ROWS), []
-    for count in counts:
-        places = rows.places[:, : max(8, 2 * count)].astype(np.float64)
-        labels = kmeans(places[::step], count, rows.counts[::step], seed, 3 if count < 20 else 1)
-        centres = group_means(places[::step], labels, rows.counts[::step], count)
-        cuts.append(labels if step == 1 else renumbered(nearest_centres(places, centres)[0]))
-    return cuts
+def _smoothed(axes: np.ndarray, layers: list[tuple[sparse.csr_array, np.ndarray]]) -> np.ndarray:
+    """Each row as the mean of where a short walk ends. Each layer is as likely to be taken."""
+    incidence = sparse.vstack([layer for layer, _ in layers], "csr")
+    weights = np.concatenate([own / (own @ np.diff(layer.indptr)) for layer, own in layers])
+    laplacian = Laplacian.of(incidence, weights)
+    walked = axes * laplacian.null[:, None]
+    for _ in range(SETTINGS.walk_steps):
+        walked -= laplacian @ walked
+    return walked / laplacian.null[:, None]

@@ -1,27 +1,38 @@
 """A valley along the line between two groups. In many dimensions, no neighbour search sees one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-LEAST_ROWS = 12
-MOST_ROWS = 1500
+from hedgerow.clustering.table.settings import SETTINGS
+from hedgerow.core.sampling import evenly
+
+LEAST_ROWS = 12  # On each side, for counts to show anything.
 UNIFORM = 12**0.5  # Deviations between the means of the two halves of a uniform spread.
 # A twentieth of a Gaussian lies within 0.3 deviations of its centre, and of a ring, 1.3.
 HOLLOW = 0.8
 BEND = 0.15  # How much of the second axis may follow from the square of the first.
 
 
-def valley(one: np.ndarray, other: np.ndarray, whiten: bool = True) -> tuple[float, float]:
-    """By how many standard errors the rows thin out between two groups, and to what share.
+class Valley(NamedTuple):
+    """By how many standard errors the rows thin out between two groups, and to what share."""
 
-    Each half of the rows is measured along the line that best parts the other half, since a line
-    fitted to the same rows would part noise too.
-    """
-    if min(len(one), len(other)) < LEAST_ROWS:
-        return 0.0, 1.0
-    step = (
-        1 + max(len(one), len(other)) // MOST_ROWS if min(len(one), len(other)) > MOST_ROWS else 1
-    )
-    sides = [side[::step].astype(np.float64) for side in (one, other)]
+    errors: float = 0
+    share: float = 1
+
+    @property
+    def is_deep(self) -> bool:
+        return self.errors >= 2 * SETTINGS.chance_valley and self.share <= SETTINGS.deep_valley
+
+
+def valley(one: np.ndarray, other: np.ndarray, whiten: bool = True) -> Valley:
+    """Each half of the rows is measured along the line that best parts the other half, since a line
+    fitted to the same rows would part noise too."""
+    if (smaller := min(len(one), len(other))) < LEAST_ROWS:
+        return Valley()
+    sides = [
+        side[:: 1 + smaller // SETTINGS.fitted_rows].astype(np.float64) for side in (one, other)
+    ]
     along: list[np.ndarray] = []
     for half in (0, 1):
         fitted = [side[half::2] for side in sides]
@@ -37,23 +48,23 @@ def valley(one: np.ndarray, other: np.ndarray, whiten: bool = True) -> tuple[flo
             for side in sides
         ]
     start, stop = np.median(np.concatenate(along[::2])), np.median(np.concatenate(along[1::2]))
-    places = (np.concatenate(along) - start) / max(stop - start, 1e-9)
+    positions = (np.concatenate(along) - start) / max(stop - start, 1e-9)
     first, *between, last = (
-        np.count_nonzero(abs(places - at) < 1 / 6) for at in (0, 0.4, 0.5, 0.6, 1)
+        np.count_nonzero(abs(positions - at) < 1 / 6) for at in (0, 0.4, 0.5, 0.6, 1)
     )
     peak, dip = min(first, last), min(between)
     errors = (peak - dip) / np.sqrt(peak + dip + 1)
     # Few rows show more by their spread than by counts: no cut of one hump is as wide as UNIFORM.
-    low, high = places[places < 0.5], places[places >= 0.5]
+    low, high = positions[positions < 0.5], positions[positions >= 0.5]
     if min(len(low), len(high)) >= LEAST_ROWS and 2 * dip < peak:
         width = (high.mean() - low.mean()) / np.sqrt((low.var() + high.var()) / 2 + 1e-12)
         errors = max(errors, 2 * np.log(width / UNIFORM) / np.sqrt(1 / len(low) + 1 / len(high)))
-    return errors, (dip + 1) / (peak + 1)
+    return Valley(errors, (dip + 1) / (peak + 1))
 
 
 def is_blob(rows: np.ndarray) -> bool:
     """Whether a group is neither bent nor hollow: along a line, an arc shows false valleys."""
-    offsets = rows[:: 1 + len(rows) // MOST_ROWS].astype(np.float64)
+    offsets = evenly(rows, SETTINGS.fitted_rows).astype(np.float64)
     axes = np.linalg.svd(offsets - offsets.mean(axis=0), full_matrices=False)[0][:, :2] * np.sqrt(
         len(offsets)
     )

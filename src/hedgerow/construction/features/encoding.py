@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.construction.features.modes import find_modes
 from hedgerow.core.jit import flat_kernel
 
 KNOTS = 33
@@ -17,7 +16,7 @@ COMMON_LEVELS = 32  # A column's rarer categories get no axis.
 CATEGORY = 0.42  # Two categories then lie 0.6 apart, as a low and a high number do.
 FAR = 2  # Spans beyond the middle 90% of a column: about eight deviations from its centre.
 TIED = 0.15  # With one value, or none, in more of its rows than this, a column is not continuous.
-MODE_COLUMNS = 200  # Among more columns than this, some have modes by chance.
+CLUMP = 4  # So many different values within a span are no slips of the hand, however far out.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +64,7 @@ class Encoder:
         window = max(2, int(TIED * len(raw)))
         tied = (ordered[:, window:] == ordered[:, :-window]).any(axis=1)
         continuous = ~categorical & ~tied & (known >= (1 - TIED) * len(raw))
-        gain, modes = np.ones(len(span)), []
-        for at in np.flatnonzero(~categorical & (len(span) <= MODE_COLUMNS)):
-            if len(parts := find_modes(ordered[at, : known[at]])) > 1:
-                inside = np.concatenate([part - np.median(part) for part in parts])
-                gain[at] = np.clip(span[at] / np.ptp(np.quantile(inside, [0.05, 0.95])), 1, 1e4)
-                continuous[at] = known[at] >= (1 - TIED) * len(raw)
-                for first, last in (np.quantile(part, [0.1, 0.9]) for part in parts):
-                    modes.append((at, 3 * first - 2 * last, 3 * last - 2 * first))
+        fences = np.array([low - FAR * margin, high + FAR * margin])
         # Half rank, which evens out skew, and half clipped value, which keeps some of each gap.
         ends = (
             np.maximum(least, low - margin / 4)[:, None],
@@ -93,9 +85,9 @@ class Encoder:
             continuous,
             centre,
             span,
-            gain,
-            fences=np.array([low - FAR * margin, high + FAR * margin]),
-            modes=np.reshape(modes, (-1, 3)),
+            gain=np.ones(len(span)),
+            fences=fences,
+            modes=_far_clumps(ordered, fences, np.where(categorical, 0, span)),
             knots=np.array([values, images]),
             slots=np.array(slots, int).reshape(-1, 2),
             mean=np.zeros(np.count_nonzero(~categorical) + len(slots), np.float32),
@@ -197,6 +189,20 @@ def _interpolate(rows: np.ndarray, columns: np.ndarray, knots: np.ndarray, out: 
                 share = 0.0 if share < 0 else 1.0 if share > 1 else share
                 image = images[below] + share * (images[above] - images[below])
                 out[row, slot] = image if value == value else np.nan
+
+
+def _far_clumps(ordered: np.ndarray, fences: np.ndarray, span: np.ndarray) -> np.ndarray:
+    """A row (column, least, greatest) for each run of far values that lie close together."""
+    far, clumps = (ordered < fences[0, :, None]) | (ordered > fences[1, :, None]), []
+    for at in np.flatnonzero(far.any(axis=1)):
+        values = np.unique(ordered[at, ~np.isnan(ordered[at])])
+        runs = np.split(values, np.flatnonzero(np.diff(values) > span[at] / 2) + 1)
+        clumps += [
+            (at, run[0] - span[at] / 2, run[-1] + span[at] / 2)
+            for run in runs
+            if len(run) >= CLUMP and (run[0] < fences[0, at] or run[-1] > fences[1, at])
+        ]
+    return np.reshape(clumps, (-1, 3))
 
 
 def _to_unit(rows: np.ndarray) -> np.ndarray:

@@ -38,11 +38,12 @@ def as_rows(counts: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Points, the same points before scaling, and their positions among all the points."""
+    """Points, the same points before scaling, their positions among all, and the columns of dates."""
 
     points: Points
     raw: np.ndarray
     chosen: np.ndarray
+    is_date: np.ndarray
 
     @classmethod
     def of(cls, table: Table, points: Points, also: np.ndarray | None = None) -> "Sample":
@@ -54,13 +55,13 @@ class Sample:
             chosen, counts = np.unique(
                 draws if also is None else np.append(draws, also), return_counts=True
             )
-        return cls(points.subset(chosen, counts), unscaled(table, points, chosen), chosen)
+        return cls.at(table, points, chosen, counts)
 
     @classmethod
-    def whole(cls, table: Table, points: Points) -> "Sample":
-        """All of the points, however many."""
-        chosen = np.arange(len(points))
-        return cls(points.subset(chosen), unscaled(table, points, chosen), chosen)
+    def at(cls, table: Table, points: Points, chosen: np.ndarray, counts: np.ndarray) -> "Sample":
+        """These points, each standing for so many rows."""
+        is_date = np.array([table.schema.forms[name].kind == "date" for name in points.columns])
+        return cls(points.subset(chosen, counts), unscaled(table, points, chosen), chosen, is_date)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -74,4 +75,4 @@ class Sample:
         return encoder.sparing(self.raw[duplicated])
 
     def subset(self, kept: np.ndarray) -> "Sample":
-        return Sample(self.points.subset(kept), self.raw[kept], self.chosen[kept])
+        return Sample(self.points.subset(kept), self.raw[kept], self.chosen[kept], self.is_date)

@@ -38,6 +38,12 @@ class View:
             most = max(FEW_AXES, int((variances > NOISE * variances[-1]).sum()))
         return replace(self, axes=self.axes[:, :most], variances=variances[:most])
 
+    def scaled(self, factors: np.ndarray) -> "View":
+        """The same map, with each coordinate that it gives multiplied by a factor."""
+        if self.axes.size:
+            return replace(self, axes=self.axes * factors)
+        return replace(self, weights=self.weights * factors)
+
     def __call__(self, coordinates: np.ndarray) -> np.ndarray:
         centred = (coordinates - self.mean) * self.weights
         return project(centred, self.axes) if self.axes.size else centred
