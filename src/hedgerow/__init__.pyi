@@ -46,6 +46,7 @@ from .metric.profile import Profiles as Profiles
 from .metric.role import Roles as Roles
 from .model.base import Model as Model
 from .model.loading import load_model as load_model
+from .outlying import outliers as outliers
 from .parallel import parallel_config as parallel_config
 from .prediction import Evaluation as Evaluation
 from .prediction import Prediction as Prediction

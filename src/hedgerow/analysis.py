@@ -222,7 +222,7 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
         nodes[["x", "y"]] = layout(data, seed)
         columns = Columns.of(data)
         levels = describe_levels(data, clustering, columns, outcome, with_rows)
-        odd = oddest(data, clustering, columns, with_rows)
+        odd = oddest(data, clustering, with_rows)
         scores = label_scores(data, clustering, outcome)
     return Results(
         name=name,

@@ -41,7 +41,17 @@ def test_a_stored_model_gives_the_answers_that_it_gave(name):
     rows = STORED / ("counts.mtx" if name.startswith("sparse") else "rows.csv")
     placed = hr.load_model(STORED / f"{name}.zip").apply(rows).reset_index()
     expected = pd.read_csv(STORED / f"{name}.csv", keep_default_na=False)
-    pd.testing.assert_frame_equal(placed, expected, check_dtype=False, rtol=1e-4)
+    assert list(placed) == list(expected) and np.isfinite(placed["outlier"]).all()
+    kept = expected.columns.difference(["outlier", "odd_in"])  # Version 2 had another score.
+    pd.testing.assert_frame_equal(placed[kept], expected[kept], check_dtype=False, rtol=1e-4)
+
+
+def test_a_model_of_version_2_gets_the_outlier_score_of_today():
+    rows = hr.read_table(STORED / "rows.csv").copy()
+    column = rows.select_dtypes("number").columns[0]
+    rows.loc[0, column] = 1e9
+    placed = hr.load_model(STORED / "cluster-v2.zip").apply(rows)
+    assert (placed["outlier"].argmax(), placed["odd_in"].iloc[0]) == (0, column)
 
 
 def test_a_file_is_json_and_arrays_without_ids_or_ignored_columns(tmp_path):
@@ -71,6 +81,21 @@ def test_a_newer_version_is_refused(tmp_path):
     document = json.loads(members(STORED / "cluster-v2.zip")["model.json"]) | {"version": 99}
     with pytest.raises(hr.InputError, match=r"model format 99.*upgrade hedgerow"):
         hr.load_model(rewritten(tmp_path / "new.zip", {"model.json": json.dumps(document)}))
+
+
+@pytest.mark.filterwarnings("ignore:.*in divide")
+def test_a_damaged_detector_is_refused(tmp_path):
+    rows = hr.read_table(STORED / "rows.csv").assign(fixed=1)
+    hr.cluster(rows, 2).save(path := tmp_path / "model.zip")
+    held, right = members(path), hr.load_model(path).apply(rows)
+    names = [name for name in held if name.startswith(("detector", "constants"))]
+    assert names
+    for name in names:
+        try:
+            damaged = rewritten(path, held | {name: array(np.zeros((1, 1, 1, 1)))})
+            assert hr.load_model(damaged).apply(rows).equals(right), name
+        except hr.InputError as error:
+            assert "is damaged" in str(error)
 
 
 @pytest.mark.filterwarnings("ignore:.*in divide")

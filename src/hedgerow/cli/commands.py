@@ -114,15 +114,15 @@ def _report(options: Namespace, data: Dataset) -> Output:
 
 
 def _cluster(options: Namespace, data: Dataset) -> Output:
-    return _clusters_found(
-        options, data, hr.cluster(data, **given(options, "n_clusters", "method", "seed"))
-    )
+    return _clusters_found(options, data, hr.cluster(data, **given(options, *in_parts.REQUEST)))
 
 
 def _clusters_found(options: Namespace, data: Dataset, result: Any) -> Output:
     taken = data.suited if result.method == "auto" else data
     frame = result.to_frame(levels=True)
     frame = frame if result.odd_in is None else frame.assign(odd_in=result.odd_in)
+    if options.memberships:
+        frame = pd.concat([frame, result.memberships.add_prefix("in_")], axis=1)
 
     def draw(ax: Any) -> None:
         places = layout(taken, options.seed)
@@ -132,6 +132,11 @@ def _clusters_found(options: Namespace, data: Dataset, result: Any) -> Output:
     if options.save and result.model:
         summary.append(save_model(options, result.model))
     return Output(by_row(options, cluster_columns(options, frame)), summary, draw)
+
+
+def _outliers(options: Namespace, data: Dataset) -> Output:
+    found = hr.outliers(data, options.seed)
+    return Output(by_row(options, found.round(3)), findings.on_outliers(found, data.noun))
 
 
 def _roles(options: Namespace, data: Dataset) -> Output:
@@ -344,6 +349,7 @@ def _tune(options: Namespace, data: Dataset) -> Output:
 _COMMANDS = {
     "report": _report,
     "cluster": _cluster,
+    "outliers": _outliers,
     "roles": _roles,
     "similar": _similar,
     "barcode": _barcode,

@@ -29,13 +29,15 @@ from hedgerow.model.base import Model
 from hedgerow.model.loading import load_model
 from hedgerow.report.reading import on_input
 
+REQUEST = ("n_clusters", "method", "seed", "min_size")
 _WHOLE = ("edge", "node_column", "members", "features", "dual", "transpose", "properties")
 
 
 def apply(options: Namespace) -> Output:
     model = load_model(options.model)
-    if options.levels and model.task != "cluster":
-        raise InputError("--levels takes a model of clusters, and this one predicts labels")
+    for name in ("levels", "memberships"):
+        if getattr(options, name) and model.task != "cluster":
+            raise InputError(f"--{name} takes a model of clusters, and this one predicts labels")
     for name in REPEATED:
         setattr(
             options, name, getattr(options, name) or model.options.get(name, getattr(options, name))
@@ -92,7 +94,7 @@ def cluster(
         return as_dataset(as_table(grid, **own), **given(options, *CONSTRUCTION))
 
     parts = parquet_parts(options.input)
-    result = cluster_parts(parts, read, Request(**given(options, "n_clusters", "method", "seed")))
+    result = cluster_parts(parts, read, Request(**given(options, *REQUEST)))
     output = summed_up(options, result.data, result.sample)
     if not options.quiet:
         rows = counted(result.n_rows, "row")

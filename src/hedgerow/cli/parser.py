@@ -70,8 +70,8 @@ def _list_of(kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:
 def build_parser() -> ArgumentParser:
     parser = _Parser(
         prog="hedgerow",
-        description="Clusters, structural roles, barcodes, predicted labels and missing members, "
-        "from a table or a hypergraph.",
+        description="Clusters, outliers, structural roles, barcodes, predicted labels and missing "
+        "members, from a table or a hypergraph.",
         epilog="Try: hedgerow report example:breast-cancer -o report.html",
     )
     parser.add_argument("--version", action="version", version=f"hedgerow {__version__}")
@@ -251,6 +251,13 @@ def _cluster(parser: Any) -> None:
     add("--confidence", help="add a confidence column")
     add("--outliers", help="add an outlier score, and the columns to blame")
     add("--levels", help="add a column for each of a few nested groupings")
+    add("--memberships", help="add in_0, in_1, ...: the share of the neighbourhood in each cluster")
+
+
+def _min_size(parser: Any) -> None:
+    parser.add_argument(
+        "--min-size", type=int, metavar="N", help="the fewest rows or nodes in a cluster"
+    )
 
 
 def _append(parser: Any) -> None:
@@ -369,11 +376,13 @@ _COMMANDS: dict[str, Any] = {
     "cluster": (
         "which nodes belong together: CSV node,cluster",
         _cluster,
+        _min_size,
         _save,
         _features,
         *_CLUSTERING,
         _plot,
     ),
+    "outliers": ("which rows or nodes are odd, and why: CSV node,score,odd,odd_in", _append),
     "roles": (
         "which nodes look alike: CSV node,class,role",
         _role_count,

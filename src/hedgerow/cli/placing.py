@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import pyarrow as pa
 
-from hedgerow.cli.results import cluster_columns, labels_in_words
+from hedgerow.cli.results import REPEATED, cluster_columns, labels_in_words
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import Parts, Piece, is_numbered
 from hedgerow.core.words import counted, few
@@ -23,7 +23,7 @@ from hedgerow.model.base import Model
 from hedgerow.model.drift import Drift
 
 NAMED = 10
-_SENT = ("confidence", "outliers", "levels", "append", "output", "decimal", "date_order")
+_SENT = (*REPEATED, "output", "decimal", "date_order")
 
 
 class _Placed(NamedTuple):
@@ -74,7 +74,7 @@ def _place(
     grid: Grid = piece.grid
     if piece.batch is not None:
         grid = replace(grid, decimal=options.decimal, date_order=options.date_order)
-    frame, drift = model.answers(grid, new)
+    frame, drift = model.answers(grid, new, options.memberships)
     if model.task == "cluster":
         frame = cluster_columns(options, frame)
     else:

@@ -16,7 +16,7 @@ from hedgerow.io.tables.csv_output import write_beside, write_csv
 from hedgerow.model.base import Model
 
 # The options that `apply` takes over from the command that saved the model.
-REPEATED = ("confidence", "outliers", "levels", "append", "encoding", "transpose")
+REPEATED = ("confidence", "outliers", "levels", "memberships", "append", "encoding", "transpose")
 
 
 @dataclass
@@ -60,6 +60,7 @@ def cluster_columns(options: Namespace, frame: pd.DataFrame) -> pd.DataFrame:
         *["outlier", "odd_in"] * options.outliers,
     ]
     wanted += [name for name in frame if name.startswith("level_") and options.levels]
+    wanted += [name for name in frame if name.startswith("in_")]
     return frame[[name for name in (*wanted, "name") if name in frame]].round(3)
 
 
@@ -70,6 +71,7 @@ def save_model(options: Namespace, model: Model) -> str:
     rows = counted(len(model.exemplars.raw), "row")
     held = "feature values" if model.reduction is None else "places on the leading axes"
     line = f"Saved the model as {options.save}. It holds the {held} of {rows}, but no ids."
-    if named := list(model.schema.levels):  # Which of these name people, only the user can tell.
+    named = [*model.schema.levels, *(model.constants.schema.levels if model.constants else ())]
+    if named:  # Which of these name people, only the user can tell.
         line += f" It names every category of {few(named)}; --ignore any that are ids."
     return line

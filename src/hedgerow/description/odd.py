@@ -1,65 +1,134 @@
-"""The oddest rows or nodes, each with its reason."""
+"""Why a row or a node is odd, in the user's terms."""
+
+from collections.abc import Hashable, Iterator
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import betainc
 
 from hedgerow.clustering.result import Clustering
 from hedgerow.construction.features.sample import unscaled
 from hedgerow.dataset import Dataset
-from hedgerow.description.columns import Columns, title
-from hedgerow.description.units import percent
-from hedgerow.model.exemplars import ODD
+from hedgerow.description.columns import title
+from hedgerow.description.units import Units, percent
+from hedgerow.model.base import Rows
+from hedgerow.model.oddness.detector import BLAMED, UNUSUAL, Detector
 
 MOST = 50
 LOOSE = 0.5  # A node with less of its company in its own cluster is hardly held by it.
+STRAY = 0.05  # Of its hyperedges, any node may have so many elsewhere.
+CHANCE = 0.001  # Of so loose a hold, under which a node is odd.
 
 
-def oddest(data: Dataset, clustering: Clustering, columns: Columns, values: bool) -> pd.DataFrame:
+class _Blamed(NamedTuple):
+    """A cell to blame, in words. `row` counts the rows that were asked about."""
+
+    row: int
+    column: Hashable
+    side: str
+    value: str
+    expected: str
+
+
+def oddest(data: Dataset, clustering: Clustering, values: bool) -> pd.DataFrame:
     """By node, the oddest first: `position`, `outlier` and `reason`.
 
     A reason gives a row's own values only with `values`.
     """
     scores, placed = clustering.outlier, clustering.labels >= 0
-    odd = scores > ODD if data.kind == "table" else clustering.confidence < LOOSE
-    rows = np.flatnonzero(odd & placed)
+    listed = scores > UNUSUAL if data.kind == "table" else clustering.confidence < LOOSE
+    rows = np.flatnonzero(listed & placed)
     rows = rows[np.lexsort((data.vertices.of_node[rows], -scores[rows]))[:MOST]]
-    if data.kind != "table":
-        shares = map(percent, clustering.confidence[rows])
-        reasons = [f"{share} of its neighbourhood is in its own cluster" for share in shares]
-    elif data.reduced is not None:
-        assert clustering.odd_in is not None
-        reasons = [f"unusually much of {names}" for names in clustering.odd_in[rows]]
+    if clustering.model is None:
+        why = of_nodes(data, clustering)
     else:
-        reasons = _reasons(data, clustering, columns, rows, values) if len(rows) else []
+        chosen = np.isin(np.arange(len(scores)), rows)
+        why = of_rows(data, clustering.model.scorer, scores * chosen, values)
+    reasons = why["reason"][rows].tolist()
     frame = pd.DataFrame({"position": rows, "outlier": scores[rows], "reason": reasons})
     return frame.set_axis(
         pd.Index([data.nodes[at] for at in rows.tolist()], name="node", tupleize_cols=False)
     )
 
 
-def _reasons(
-    data: Dataset, clustering: Clustering, columns: Columns, rows: np.ndarray, values: bool
-) -> list[str]:
-    """The columns to blame, and on which side of its neighbours the row lies in each."""
-    assert clustering.model is not None
-    exemplars = clustering.model.exemplars
-    raw = unscaled(data.table, data.points, data.points.of_row[rows])
-    found, number_of = exemplars.find(raw), {name: at for at, name in enumerate(columns.names)}
-
-    def reason(at: int, column: int) -> str:
-        name, own = data.points.columns.tolist()[column], raw[at, column]
-        if name not in number_of:
-            cell = data.table.features[name].iloc[rows[at]]
-            cell = f"{cell:g}" if isinstance(cell, float) else cell
-            return f"unusual {title(name)}" + f" ({cell})" * values
-        near, units = found.near[at], columns.units(number_of[name])
-        usual = pd.Series(exemplars.raw[near[near >= 0], column]).dropna().median()
-        if np.isnan(own) or np.isnan(usual):
-            return f"unusual {title(name)}"
-        words = f"{units.sides[int(own > usual)]} {title(name)}"
-        return words + f" ({units.words(own)} against {units.words(usual)})" * values
-
-    return [
-        ", ".join(reason(at, column) for column in blamed[blamed >= 0]) or "no single column"
-        for at, blamed in enumerate(found.blame)
+def of_nodes(data: Dataset, clustering: Clustering) -> pd.DataFrame:
+    """The columns of `outliers` by position. A node is odd if its cluster holds it less than half as
+    much as it holds most others, in too many hyperedges for chance: a binomial test."""
+    held, placed = clustering.confidence, clustering.labels >= 0
+    usual = pd.Series(held).groupby(clustering.labels).transform("median").to_numpy()
+    degrees = data.vertices.incidence.sum(axis=0)[data.vertices.of_node]
+    chance = betainc((degrees * (1 - held)).clip(1e-9), degrees * held + 1, (1 - usual).clip(STRAY))
+    odd = placed & (held < usual / 2) & (chance < CHANCE)
+    words = cache(percent)
+    reasons = [
+        f"{words(own)} of its neighbourhood is in its own cluster, against {words(other)} as a rule"
+        for own, other in zip(held.tolist(), usual.tolist(), strict=True)
     ]
+    blamed = placed & (held < LOOSE)
+    frame = pd.DataFrame({"score": clustering.outlier, "odd": odd})
+    return frame.assign(
+        odd_in=np.where(blamed, "neighbourhood", ""),
+        expected=np.where(blamed, list(map(words, usual.tolist())), ""),
+        reason=np.where(placed, reasons, "it is in no cluster"),
+    )
+
+
+def of_rows(
+    data: Dataset, detector: Detector, scores: np.ndarray, values: bool = True
+) -> pd.DataFrame:
+    """`odd_in`, `expected` and `reason`, by the position of each row whose score is unusual."""
+    rows = np.flatnonzero(scores > UNUSUAL)
+    points, inverse = np.unique(data.points.of_row[rows], return_inverse=True)
+    blamed: list[list[_Blamed]] = [[] for _ in points]
+    for cell in _heaviest(data, points) if data.reduced else _cells(data, detector, points):
+        blamed[cell.row].append(cell)
+
+    def reason(x: _Blamed) -> str:
+        return f"{x.side} {title(x.column)}" + f" ({x.value} against {x.expected})" * values
+
+    words = [
+        (
+            ", ".join(str(cell.column) for cell in cells),
+            "; ".join(cell.expected for cell in cells),
+            ", ".join(map(reason, cells)) or "no single column",
+        )
+        for cells in blamed
+    ]
+    return pd.DataFrame(words, None, ["odd_in", "expected", "reason"]).take(inverse).set_axis(rows)
+
+
+def _cells(data: Dataset, detector: Detector, points: np.ndarray) -> Iterator[_Blamed]:
+    if not len(points):
+        return
+    raw, names = unscaled(data.table, data.points, points), data.points.columns.tolist()
+    blame = np.concatenate(list(Rows(raw).map(lambda rows: detector.score(rows.raw)[1])))
+    forms = [data.table.schema.forms[name] for name in names]
+    units = cache(lambda c: Units.of(forms[c], np.sort(pd.Series(data.sample.raw[:, c]).dropna())))
+    cells = np.argwhere(blame >= 0)
+    for part in np.array_split(cells, 1 + len(cells) // 1000):
+        rows, columns = part[:, 0], blame[tuple(part.T)]
+        found = detector.expected(raw[rows], columns)
+        for row, c, usual in zip(rows.tolist(), columns.tolist(), found.tolist(), strict=True):
+            own = raw[row, c]
+            if forms[c].kind == "category":
+                side, words = "unusual", [str(forms[c].levels[int(x)]) for x in (own, usual)]
+            else:
+                side = units(c).sides[int(own > usual)] if abs(own - usual) > 0 else "unusual"
+                words = [units(c).words(own), units(c).words(usual)]
+            yield _Blamed(row, names[c], side, *words)
+
+
+def _heaviest(data: Dataset, points: np.ndarray) -> Iterator[_Blamed]:
+    """A sparse row's heaviest columns, beside what the average row of its total has there."""
+    assert data.reduced is not None and data.table.matrix is not None
+    reduction, matrix, rows = data.reduced.reduction, data.table.matrix, data.points.first_row
+    places = matrix.columns.get_indexer(pd.Index(reduction.columns, tupleize_cols=False))
+    for at, row in enumerate(rows[points].tolist()):
+        weighted, own = data.reduced.weighted[[row]], matrix.values[[row]]
+        for c in weighted.indices[np.argsort(-abs(weighted.data), kind="stable")[:BLAMED]]:
+            usual = float(f"{reduction.usual[c] * abs(own.data).sum():.2g}")
+            yield _Blamed(
+                at, reduction.columns[c], "higher", f"{own[0, places[c]]:g}", f"{usual:g}"
+            )

@@ -1,8 +1,9 @@
 """What the models of clusters and of labels share: reading new rows as the fit read its own."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,38 +17,57 @@ from hedgerow.columns.matrix import Matrix, finite
 from hedgerow.columns.schema import Schema
 from hedgerow.columns.table import Table
 from hedgerow.construction.features.reduction import Reduction
+from hedgerow.construction.features.sample import unscaled
 from hedgerow.construction.features.scaling import raw_values
 from hedgerow.core.names import folded
+from hedgerow.core.once import once
+from hedgerow.core.words import counted
+from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike
 from hedgerow.io.tables.formats import read_grid
 from hedgerow.io.tables.options import Options
 from hedgerow.model.archive import write_archive
+from hedgerow.model.constants import Constants
 from hedgerow.model.drift import Drift
 from hedgerow.model.exemplars import Exemplars
+from hedgerow.model.oddness.detector import BLAMED, UNUSUAL, Detector
 from hedgerow.parallel import map_blocks
 
 OTHERWISE = (
     "correct the cell or, if this file differs from the fit's, give --decimal or --date-order"
 )
-BLOCK_CELLS = 2**18
+BLOCK_CELLS, CELLS_AT_ONCE = 2**18, 2**23
+CHANGED = 100  # Added to the outlier score of a row in which a constant column has changed.
 T = TypeVar("T")
 
 
 class Rows(NamedTuple):
-    """Values in the order of a model's columns and, of a sparse table, the weighted rows too."""
+    """Values in the order of a model's columns and, of a sparse table, the weighted rows too.
+
+    `changed` marks the cells of the model's `constants` that hold another value.
+    """
 
     raw: np.ndarray
     weighted: Any = None
+    changed: Any = None
 
     def part(self, rows: slice) -> "Rows":
-        return Rows(self.raw[rows], None if self.weighted is None else self.weighted[rows])
+        return Rows._make(None if each is None else each[rows] for each in self)
 
     def map(self, function: Callable[["Rows"], T]) -> Iterable[T]:
         """The function's result on each block of rows, in order."""
         size = max(256, BLOCK_CELLS // max(self.raw.shape[1], 64))
         tasks = [(self.part(slice(at, at + size)),) for at in range(0, len(self.raw), size)]
         return map_blocks(function, tasks, step="Placing rows")
+
+
+def rows_in_parts(data: Dataset) -> Iterator[Rows]:
+    """A table's points, so many at a time that they take little memory."""
+    points = data.points
+    for part in np.array_split(np.arange(len(points)), 1 + points.values.size // CELLS_AT_ONCE):
+        weighted = data.reduced and data.reduced.weighted[points.first_row[part]]
+        yield Rows(unscaled(data.compared, points, part), weighted)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +80,8 @@ class Model:
         exemplars: Distinct rows of the fit.
         options: Those of the command that saved it, which `hedgerow apply` repeats.
         reduction: For a sparse table, what gives its rows the axes that stand in for columns.
+        detector: What gives the outlier score. Without one, `scorer` fits one on the exemplars.
+        constants: The columns that had one value, which new rows need not have.
     """
 
     task: ClassVar[str]
@@ -68,9 +90,19 @@ class Model:
     exemplars: Exemplars
     options: Mapping[str, Any]
     reduction: Reduction | None = field(default=None, kw_only=True)
+    detector: Detector | None = field(default=None, kw_only=True)
+    constants: Constants | None = field(default=None, kw_only=True)
 
     def __repr__(self) -> str:
         return f"<Model for {self.task}: {len((self.reduction or self).columns):,} columns>"
+
+    @once
+    def scorer(self) -> Detector:
+        exemplars, levels = self.exemplars, self.schema.levels
+        own = [levels.get(name, ()) for name in self.columns]
+        return self.detector or Detector.fit(
+            exemplars.raw, exemplars.counts, own, exemplars.encoder.are_axes
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster, or the label, of each row of a table or of a file."""
@@ -83,20 +115,31 @@ class Model:
         frame.attrs["moved"] = self.moved(drift, grid)
         return frame
 
-    def answers(self, grid: Grid, drift: bool = True) -> tuple[pd.DataFrame, Drift | None]:
+    def answers(
+        self, grid: Grid, drift: bool = True, memberships: bool = False
+    ) -> tuple[pd.DataFrame, Drift | None]:
         """The frame of `apply`, and for a dense table what tells whether its columns have moved."""
         rows = self.rows_of(grid)
-        frame, names = self.assign(rows), [folded(name) for name in grid.frame.columns]
+        frame, names = self.assign(rows, memberships), [folded(name) for name in grid.frame.columns]
         frame.index = grid.frame.index.to_flat_index()
         if self.schema.id is not None and folded(self.schema.id) in names:
             frame.index = read_ids(grid.cells(names.index(folded(self.schema.id))), grid.typed)
-        wanted = drift and not self.reduction
-        return frame.rename_axis("node"), Drift.of(self.exemplars, rows.raw) if wanted else None
+        found = Drift.of(self.exemplars, rows.raw) if drift and not self.reduction else None
+        if found and self.constants:
+            found = found._replace(changed=rows.changed.sum(axis=0))
+        return frame.rename_axis("node"), found
 
     def moved(self, drift: Drift | None, grid: Grid | None) -> dict[Hashable, str]:
         """By column, what has changed since the fit."""
         if self.reduction is None or grid is None:
-            return drift.moved(self.exemplars, self.columns) if drift else {}
+            moved = drift.moved(self.exemplars, self.columns) if drift else {}
+            if drift and self.constants:
+                for name, count in zip(self.constants.columns, drift.changed.tolist(), strict=True):
+                    if count:
+                        moved[name] = (
+                            f"it was constant in the fit, and differs in {counted(count, 'row')}"
+                        )
+            return moved
         absent = self.reduction.absent(_matrix_of(grid, self.reduction))
         return dict.fromkeys(absent, "it is absent, and counts as zero")
 
@@ -137,14 +180,33 @@ class Model:
             return Rows(self.reduction.embed(weighted)[:, np.array(self.columns)], weighted)
         features = self.schema.transform(grid)
         order = features.columns.get_indexer(pd.Index(self.columns, tupleize_cols=False))
-        return Rows(raw_values(features, self.schema.levels)[:, order])
+        changed = self.constants and self.constants.changed(grid)
+        return Rows(raw_values(features, self.schema.levels)[:, order], changed=changed)
 
-    def assign(self, rows: Rows) -> pd.DataFrame:
+    def assign(self, rows: Rows, memberships: bool = False) -> pd.DataFrame:
         """The results for new rows, or for those outside a fit's sample."""
-        return pd.concat(rows.map(self._assign), ignore_index=True)
+        return pd.concat(
+            rows.map(partial(self._assign, memberships=memberships)), ignore_index=True
+        )
 
-    def _assign(self, rows: Rows) -> pd.DataFrame:
+    def _assign(self, rows: Rows, memberships: bool) -> pd.DataFrame:
         raise NotImplementedError
+
+    def _oddness(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's outlier score, and the names of the columns to blame."""
+        scores, blame = self.scorer.score(rows.raw)
+        names, unusual = np.full(len(scores), "", object), np.flatnonzero(scores > UNUSUAL)
+        if self.reduction is not None:  # An axis means nothing to the user.
+            names[unusual] = self.reduction.heaviest(rows.weighted[unusual], BLAMED)
+            return scores, names
+        blamed = {at: [self.columns[c] for c in blame[at] if c >= 0] for at in unusual.tolist()}
+        if self.constants and rows.changed is not None:
+            constants = self.constants.columns
+            for at in np.flatnonzero(rows.changed.any(axis=1)).tolist():
+                moved = [constants[c] for c in np.flatnonzero(rows.changed[at])]
+                scores[at], blamed[at] = scores[at] + CHANGED, moved + blamed.get(at, [])
+        names[list(blamed)] = [", ".join(map(str, own[:BLAMED])) for own in blamed.values()]
+        return scores, names
 
     def check(self) -> None:
         """Raise some error unless the parts fit together, before any kernel trusts them."""
@@ -161,6 +223,9 @@ class Model:
         }
         if len(rows) > 1 or len(columns) > 1 or set(self.columns) != set(self.schema.forms):
             raise ValueError
+        if self.constants and self.constants.values.shape != (len(self.constants.columns),):
+            raise ValueError
+        self.scorer.check(len(self.columns))
         weighted = None
         if (reduction := self.reduction) is not None:
             width = len(reduction.columns)

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from hedgerow.model.base import Model, Rows
-from hedgerow.model.exemplars import BLAMED, ODD, VOTERS, majority, vote_shares
+from hedgerow.model.exemplars import VOTERS, majority, vote_shares
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,8 +24,11 @@ class ClusterModel(Model):
     levels: np.ndarray
     chosen: int
 
-    def _assign(self, rows: Rows) -> pd.DataFrame:
-        return self.vote(rows)[0]
+    def _assign(self, rows: Rows, memberships: bool) -> pd.DataFrame:
+        frame, shares = self.vote(rows)
+        return (
+            frame.join(pd.DataFrame(shares.toarray()).add_prefix("in_")) if memberships else frame
+        )
 
     def vote(self, rows: Rows) -> tuple[pd.DataFrame, sparse.csr_array]:
         """The nearest exemplars vote at the chosen level. The losers have no say at the others.
@@ -33,7 +36,7 @@ class ClusterModel(Model):
         With the answers come the memberships: each cluster's share of a row's nearest exemplars.
         """
         raw = rows.raw
-        near, own, outlier, blame, overruled = self.exemplars.find(raw)
+        near, own, _, overruled = self.exemplars.find(raw)
         # The fit was misled by that cell too, so the row is placed anew, unless a cluster that it
         # is in might then vanish. Where it is a cluster by itself, it stays one.
         sizes = np.column_stack([np.bincount(labels)[labels[own]] for labels in self.levels.T])
@@ -53,16 +56,7 @@ class ClusterModel(Model):
         votes[lonely, 0] = labels[lonely]
         memberships = vote_shares(votes, counts[self.chosen])
         confidence = memberships[np.arange(len(raw)), labels]
-        frame = {"cluster": labels, "confidence": confidence, "outlier": outlier}
-        frame["odd_in"] = self._names(blame)
-        if self.reduction is not None:  # An axis means nothing to the user.
-            odd = np.flatnonzero(outlier > ODD)
-            frame["odd_in"][:] = ""
-            frame["odd_in"][odd] = self.reduction.heaviest(rows.weighted[odd], BLAMED)
+        outlier, odd_in = self._oddness(rows)
+        frame = {"cluster": labels, "confidence": confidence, "outlier": outlier, "odd_in": odd_in}
         frame |= {f"level_{count}": placed[at] for at, count in enumerate(counts)}
         return pd.DataFrame(frame), memberships
-
-    def _names(self, blame: np.ndarray) -> np.ndarray:
-        first = np.array([*map(str, self.columns), ""], object)
-        later = np.append(", " + first[:-1], "")
-        return first[blame[:, 0]] + later[blame[:, 1:]].sum(axis=1)

@@ -21,6 +21,7 @@ class Drift(NamedTuple):
         sums: Of the cells, held within the fit's range.
         medians: Times `known`, so that over several pieces it gives the mean of their medians.
         counts: For each categorical column in turn, the cells with each category.
+        changed: For each column that was constant, the cells with another value.
     """
 
     rows: int
@@ -29,6 +30,7 @@ class Drift(NamedTuple):
     sums: np.ndarray
     medians: np.ndarray
     counts: np.ndarray
+    changed: np.ndarray = np.zeros(0, int)
 
     @classmethod
     def of(
@@ -37,7 +39,8 @@ class Drift(NamedTuple):
         (low, high), encoder = exemplars.ranges, exemplars.encoder
         known, categorical = np.count_nonzero(raw == raw, axis=0), encoder.categorical
         with np.errstate(over="ignore", invalid="ignore"):
-            least, most = low - 2 * encoder.span, high + 2 * encoder.span
+            margin = np.where(high > low, 2 * encoder.span, 0)
+            least, most = low - margin, high + margin
             strange = (raw < np.where(categorical, 0, least)) | ((raw > most) & ~categorical)
             sums, medians = np.nansum(raw.clip(low, high), axis=0), np.zeros(len(known))
             medians[known > 0] = pd.DataFrame(raw[:: 1 + len(raw) // 5000, known > 0]).median()

@@ -16,8 +16,7 @@ from hedgerow.core.once import once
 VOTERS = 10
 AXES = 20
 LANDMARKS, LEAST_LANDMARKS = 3000, 100
-BLAMED = 3
-ODD = 2  # Times the usual distance.
+FAR = 2  # Times the usual distance.
 MISMATCH = 0.6  # Spans that a category lies from any other.
 LEAST_USUAL = 0.01  # Spans. Where most rows equal their neighbours, the rest are not endlessly odd.
 
@@ -28,15 +27,13 @@ class Found(NamedTuple):
     Attributes:
         near: Its nearest other exemplars, or -1.
         own: The exemplar that it is, or -1.
-        outlier: How many times as far it lies from them as is usual.
-        blame: The columns most to blame, or -1.
+        outlier: How many times as far it lies from them as is usual. It is not the users' score.
         overruled: Whether one cell had taken it away from the exemplars that the rest matches.
     """
 
     near: np.ndarray
     own: np.ndarray
     outlier: np.ndarray
-    blame: np.ndarray
     overruled: np.ndarray
 
 
@@ -111,24 +108,23 @@ class Exemplars:
         own = np.where((self.raw[own].view(np.int64) == raw.view(np.int64)).all(axis=1), own, -1)
         masked, cells = self.encoder.masked(raw), self._spans(raw / 2)
         near = self._near(masked, own, own)
-        squares, blame = self._compared(cells, near)
+        squares, worst = self._compared(cells, near)
         # An odd row is tried without its oddest cell, in case that one has overruled the rest.
-        odd = np.flatnonzero((squares > (2 * ODD * self.usual) ** 2) & (raw.shape[1] > 3))
+        odd = np.flatnonzero((squares > (2 * FAR * self.usual) ** 2) & (raw.shape[1] > 3))
         overruled = np.zeros(len(raw), bool)
         if len(odd):
-            fewer, rest, at = masked[odd], cells[odd], (np.arange(len(odd)), blame[odd, 0])
+            fewer, rest, at = masked[odd], cells[odd], (np.arange(len(odd)), worst[odd])
             fewer[at] = rest[at] = np.nan
             others = self._near(fewer, own[odd], np.full(len(odd), -1))
             before, after = (self._compared(rest, x)[0] for x in (near[odd], others))
-            better = before > ODD**2 * np.maximum(after, self.usual**2)
+            better = before > FAR**2 * np.maximum(after, self.usual**2)
             odd = odd[better]
             near[odd], overruled[odd] = others[better], True
-            squares[odd], blame[odd] = self._compared(cells[odd], near[odd])
+            squares[odd] = self._compared(cells[odd], near[odd])[0]
         # Copies of a row are its nearest neighbours of all.
         copies = np.where(own < 0, 1, self.counts[own])
-        blame[copies >= VOTERS] = -1
         outlier = np.sqrt(squares) / copies / self.usual
-        return Found(near, own, outlier, blame, overruled & (copies == 1))
+        return Found(near, own, outlier, overruled & (copies == 1))
 
     def blank(self, raw: np.ndarray) -> np.ndarray:
         """The rows that have nothing but missing cells and unseen categories."""
@@ -145,11 +141,11 @@ class Exemplars:
         return np.take_along_axis(near, order[:, :VOTERS], 1)
 
     def _compared(self, cells: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        squares, blame = np.zeros(len(cells)), np.full((len(cells), BLAMED), -1, np.int32)
+        squares, worst = np.zeros(len(cells)), np.zeros(len(cells), int)
         unseen, spans = max(1.0, 3 * self.usual), self._prepared[1]
-        room = np.empty((2, cells.shape[1]), np.float32), np.empty(cells.shape[1])
-        _compare(cells, spans, near, self.encoder.categorical, unseen, squares, blame, *room)
-        return squares, blame
+        room = np.empty((2, cells.shape[1]), np.float32)
+        _compare(cells, spans, near, self.encoder.categorical, unseen, squares, worst, room)
+        return squares, worst
 
     def _embed(self, masked: np.ndarray) -> np.ndarray:
         return self.view(self.encoder.bounded(masked))
@@ -213,9 +209,8 @@ def _compare(
     categorical: np.ndarray,
     unseen: float,
     squares: np.ndarray,
-    blame: np.ndarray,
+    worst: np.ndarray,
     sums: np.ndarray,
-    parts: np.ndarray,
 ) -> None:
     """Sum each row's squared distances from its neighbours' mean, and note the largest."""
     width = rows.shape[1]
@@ -231,21 +226,13 @@ def _compare(
                 gap = np.float32(MISMATCH * (gap != 0)) if categorical[c] else gap
                 totals[c] += gap if there else np.float32(0)
                 known[c] += np.float32(there)
+        largest = 0.0
         for c in range(width):
             gap = np.float64(totals[c]) / (known[c] if known[c] else 1)
             if categorical[c]:
                 gap = unseen if rows[row, c] < 0 else gap
             elif not known[c] and abs(rows[row, c]) > 1:  # No neighbour tells, but the column does.
                 gap = abs(rows[row, c]) - 1.0
-            parts[c] = gap * gap
-            squares[row] += parts[c]
-        least = 0.0
-        for place in range(blame.shape[1]):
-            worst = 0
-            for c in range(width):
-                worst = c if parts[c] > parts[worst] else worst
-            if parts[worst] <= least:
-                break
-            # A later column is named only if it is at least half as far out as the first.
-            least = least if place else parts[worst] / 4
-            blame[row, place], parts[worst] = worst, 0.0
+            squares[row] += gap * gap
+            if gap * gap > largest:
+                largest, worst[row] = gap * gap, c

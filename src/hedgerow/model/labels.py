@@ -90,8 +90,8 @@ class LabelModel(Model):
     breadth: float | None = None
     known: np.ndarray | None = None
 
-    def _assign(self, rows: Rows) -> pd.DataFrame:
-        encoder, (near, own, outlier, *_) = self.exemplars.encoder, self.exemplars.find(rows.raw)
+    def _assign(self, rows: Rows, memberships: bool) -> pd.DataFrame:
+        encoder, (near, own, *_) = self.exemplars.encoder, self.exemplars.find(rows.raw)
         voters = np.where(own[:, None] < 0, near, own[:, None])
         shares = sum(self.shares[voter] * (voter >= 0)[:, None] for voter in voters.T)
         shares = (1 - self.linear) * shares / (voters >= 0).sum(axis=1, keepdims=True)
@@ -104,4 +104,4 @@ class LabelModel(Model):
         copies = None if self.known is None else self.known[own] * (own >= 0)[:, None]
         informed = ~self.exemplars.blank(rows.raw)
         frame = answers(shares, informed, self.labels, self.calibration, self.breadth, copies)
-        return frame.assign(outlier=outlier)
+        return frame.assign(outlier=self._oddness(rows)[0])

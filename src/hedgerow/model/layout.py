@@ -12,7 +12,7 @@ def _keys(same: str, **renamed: str) -> dict[str, str]:
     return {key: key for key in same.split()} | renamed
 
 
-_MODEL = _keys("schema columns options reduction", anchors="exemplars")
+_MODEL = _keys("schema columns options reduction detector constants", anchors="exemplars")
 
 LAYOUT = {
     "ClusterModel": _MODEL | _keys("levels chosen"),
@@ -25,6 +25,9 @@ LAYOUT = {
     "Encoder": _keys(
         "categorical continuous centre span gain fences modes knots slots mean are_axes"
     ),
+    "Detector": _keys("cells sample usual limits leeway"),
+    "Cells": _keys("categorical centre span offset rarities starts meant slopes limits"),
+    "Constants": _keys("schema values"),
     "View": _keys("mean weights axes variances"),
     "Sides": _keys("view groups", places="embedding"),
 }

@@ -39,7 +39,7 @@ def cluster_summary(data: Dataset, result: Clustering) -> list[str]:
         lines += [f"  and {count - LISTED:,} smaller ones"] * (count > LISTED)
     lines += findings.on_levels(result)
     if data.kind == "table":
-        lines += findings.on_oddest(oddest(data, result, columns, values=True))
+        lines += findings.on_oddest(oddest(data, result, values=True))
         contrast = np.nan if data.reduction else distance_contrast(data)
         if np.isfinite(contrast):
             lines.append(

@@ -14,13 +14,17 @@ from hedgerow.description.levels import Level
 from hedgerow.description.outcome import Rates
 from hedgerow.description.summary import in_words
 from hedgerow.metric.role import Roles
+from hedgerow.model.oddness.detector import ODD
 from hedgerow.topology import Barcode
 
 MATCH = 0.4  # The ARI from which two labels look like a grouping, and not merely an outcome.
 ENOUGH = 10  # Labels that a group needs before its rate is named as the lowest or the highest.
 TELLING = 0.1  # The part of the labels' variance that roles must hold to be worth a word.
-DESCRIBED = 3
-VERY_ODD = 3  # Times the usual distance, which by chance a row seldom reaches.
+DESCRIBED, LISTED_ODD = 3, 10
+ODD_NODES = (
+    "The score, from 0 to 1, is how little holds a node in its cluster. An odd node has far more "
+    "of its neighbourhood in other clusters than chance explains."
+)
 _DIMENSIONS = {0: "group", 1: "loop"}
 
 
@@ -51,10 +55,23 @@ def on_levels(clustering: Clustering) -> list[str]:
 def on_oddest(oddest: pd.DataFrame) -> list[str]:
     """The oddest rows of a table, and why."""
     words = [
-        f"row {x.Index} ({x.outlier:.1f} times: {x.reason})" for x in oddest.head(3).itertuples()
+        f"row {x.Index} (score {x.outlier:,.1f}: {x.reason})" for x in oddest.head(3).itertuples()
     ]
-    lead = "The oddest rows, by how much farther than usual they lie from their neighbours"
+    lead = f"The oddest rows, where 1 is usual and above {ODD} is odd"
     return [f"{lead}: {'; '.join(words)}."] if words else []
+
+
+def on_outliers(found: pd.DataFrame, noun: str) -> list[str]:
+    """What `outliers` gave: how many are odd, in which columns, and the oddest with reasons."""
+    odd = found[found["odd"]].sort_values("score", ascending=False, kind="stable")
+    meaning, digits = f"A usual row scores about 1, and an odd one above {ODD}.", 1
+    if noun != "row":
+        meaning, digits = ODD_NODES, 2
+    lines = [f"Odd: {len(odd):,} of {counted(len(found), noun)}. {meaning}"]
+    for node, own in odd.head(LISTED_ODD).iterrows():
+        name = own["name"] if isinstance(own.get("name"), str) else node
+        lines.append(f"  {noun} {name} (score {own['score']:,.{digits}f}): {own['reason']}")
+    return lines + [f"  and {len(odd) - LISTED_ODD:,} more"] * (len(odd) > LISTED_ODD)
 
 
 def on_labels_by_level(rates: Mapping[int, Rates], count: int, scores: Scores | None) -> list[str]:
@@ -213,7 +230,7 @@ def findings(analysis: Results) -> list[str]:
         if count > 1 and clustering.trust.structured:
             lines += _on_notable(level, noun)
         if analysis.table is not None:
-            very_odd = analysis.oddest[analysis.oddest["outlier"] > VERY_ODD]
+            very_odd = analysis.oddest[analysis.oddest["outlier"] > ODD]
             lines += on_oddest(analysis.with_shown_ids(very_odd))
     if roles_tell(analysis):
         lines.append(on_roles(analysis.roles, noun))

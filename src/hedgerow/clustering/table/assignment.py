@@ -1,18 +1,16 @@
 """From the clusters of a sample to a model, and through it to those of every point."""
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from hedgerow.clustering.fit import Fit
 from hedgerow.clustering.trust import Evidence
-from hedgerow.construction.features.sample import unscaled
 from hedgerow.dataset import Dataset
-from hedgerow.model.base import Rows
+from hedgerow.model.base import rows_in_parts
 from hedgerow.model.clusters import ClusterModel
+from hedgerow.model.constants import Constants
 from hedgerow.model.exemplars import Exemplars
-
-CELLS_AT_ONCE = 2**23
+from hedgerow.model.oddness.detector import Detector
 
 
 def assign_all(data: Dataset, exemplars: Exemplars, evidence: Evidence, method: str) -> Fit:
@@ -27,11 +25,10 @@ def assign_all(data: Dataset, exemplars: Exemplars, evidence: Evidence, method: 
         levels=evidence.levels,
         chosen=evidence.chosen,
         reduction=data.reduction,
+        detector=Detector.of(data),
+        constants=None if points.are_axes else Constants.of(table, columns),
     )
-    blocks: list[tuple[pd.DataFrame, sparse.csr_array]] = []
-    for part in np.array_split(np.arange(len(points)), 1 + points.values.size // CELLS_AT_ONCE):
-        weighted = data.reduced and data.reduced.weighted[points.first_row[part]]
-        blocks += Rows(unscaled(table, points, part), weighted).map(model.vote)
+    blocks = [block for rows in rows_in_parts(data) for block in rows.map(model.vote)]
     frames, memberships = zip(*blocks, strict=True)
     answers = pd.concat(frames, ignore_index=True)
     return Fit(

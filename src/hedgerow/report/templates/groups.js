@@ -91,7 +91,7 @@ function drawOddest() {
   fill("odd-table", table(`The oddest ${noun}s`, [
     { head: capital(noun), cell: (row) => nodeLink(row.position) },
     { head: "Cluster", cell: (row) => chip("cluster", clusterOf(row.position, noun === "row" ? state.level : chosenLevel), noun === "row" ? {} : { level: chosenLevel }) },
-    noun === "row" && { head: "Times as far", kind: "n", cell: (row) => row.outlier.toFixed(1) },
+    noun === "row" && { head: "Score", kind: "n", cell: (row) => row.outlier.toFixed(1) },
     { head: "Why", kind: "words", cell: (row) => row.reason },
   ].filter(Boolean), A.oddest, { kind: "cards", first: 8 }));
 }

@@ -53,7 +53,7 @@ function drawCard() {
       levels,
       entry("Role", chip("role", role[node]), small(` ${A.roles[role[node]].description.split(":")[0]}`), klass && small(`, class ${klass[node]}`)),
       degree && entry("Hyperedges", whole(degree[node])),
-      noun === "row" && outlier[node] > 200 && entry("Odd", `${(outlier[node] / 100).toFixed(1)} times as far from its neighbours as is usual`, reasons.has(node) && `: ${reasons.get(node)}`),
+      noun === "row" && outlier[node] > 150 && entry(outlier[node] > 300 ? "Odd" : "Unusual", `score ${(outlier[node] / 100).toFixed(1)}, where 1 is usual`, reasons.has(node) && `: ${reasons.get(node)}`),
       company.length > 0 && entry(noun === "row" ? "Most similar" : "Usual company", h("ol", {}, company))),
     ownValues.length > 0 && h("details", { open: "" }, h("summary", {}, "Its values"),
       h("dl", {}, ownValues.map((column) => entry(column.name, column.text(node) || "–")))));

@@ -1,0 +1,163 @@
+"""Cells that are odd in their column, or beside the rest of their row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from hedgerow.construction.features.axes import project
+from hedgerow.model.oddness.fences import fences
+from hedgerow.model.oddness.spelling import misspelt
+
+RARE = 250  # A value that one row in so many has is not odd for its rarity.
+UNSEEN = 1000  # A value that the fit never saw is taken for half as common as one in so many.
+SLIP = 4  # A misspelt category lies so many times as far out as the fence.
+RATIO = 10  # For each column of amounts, and two more: an amount within this ratio is not odd.
+TINY = 1e-4  # Of the median. Smaller values, and zero, count as this.
+PREDICTED = 0.5  # The others predict a column if they explain this share of its variance.
+SLIGHT = 0.1  # Spans by which missing cells may move a prediction.
+MOST_RELATED, ROWS_EACH = 200, 5  # The regression costs columns squared, and needs rows for each.
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Four measures of a cell, each with a fence for every column.
+
+    Attributes:
+        categorical: Which columns are.
+        centre, span: Half the median, and half the range of the middle 90%.
+        offset: What is added to an amount before its logarithm is taken; NaN if it is no amount.
+        rarities, starts: One over the share of each category, column c's from `starts[c]` on,
+            after that of an unseen one. A numeric column has two: its median, and all else.
+        meant: In the same order, the category that each is a slip for, or -1.
+        slopes: Column c gives c's residual, from the spans and a last 1. Empty in a wide table.
+        limits: The fences of the distance from the median, the ratio, the rarity and the residual.
+    """
+
+    categorical: np.ndarray
+    centre: np.ndarray
+    span: np.ndarray
+    offset: np.ndarray
+    rarities: np.ndarray
+    starts: np.ndarray
+    meant: np.ndarray
+    slopes: np.ndarray
+    limits: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, raw: np.ndarray, counts: np.ndarray, drawn: np.ndarray, levels: Sequence[Sequence[Any]]
+    ) -> "Cells":
+        """From distinct rows, their `counts`, rows `drawn` evenly, and each column's categories."""
+        categorical = np.array([len(own) > 0 for own in levels])
+        centre, span, offset = _scales(drawn)
+        centre[categorical], span[categorical], offset[categorical] = 0, 0.5, np.nan
+        tallies = [
+            np.bincount(codes[codes == codes].astype(int) + 1, counts[codes == codes], 1 + size)
+            for codes, size in zip(
+                _codes(raw, categorical, centre).T, (len(own) or 2 for own in levels), strict=True
+            )
+        ]
+        starts, unseen = np.cumsum([0, *map(len, tallies)])[:-1], 2 * max(counts.sum(), UNSEEN)
+        rarities = np.concatenate([np.where(x, x.sum() / x.clip(1), unseen) for x in tallies])
+        rarities[starts[~categorical] + 1] = 1  # A median is usual, even if only one row has it.
+        meant, unset = np.full(len(rarities), -1), np.zeros((0, 0))
+        cells = cls(categorical, centre, span, offset, rarities, starts, meant, unset, unset)
+        measures = cells._alone(drawn, cells.spans(drawn))
+        limits = np.array([fences(measure) for measure in measures])
+        # The more columns of amounts, the nearer to zero chance brings one of them.
+        amounts = np.count_nonzero(offset == offset)
+        limits[1] = limits[1].clip(np.log(RATIO * (amounts + 2)))
+        limits[2] = np.nan_to_num(limits[2], posinf=0).clip(RARE)
+        # Where many rows have some rare value, having one is not odd.
+        rarest = (measures[2] / limits[2]).max(axis=1, keepdims=True)
+        limits[2] *= fences(rarest).clip(1)
+        for c in np.flatnonzero(categorical):
+            for slip, code in misspelt(levels[c], tallies[c][1:]).items():
+                at = starts[c] + 1 + slip
+                meant[at], rarities[at] = code, max(rarities[at], SLIP * limits[2, c])
+        cells = replace(cells, limits=limits)
+        spans = np.where(categorical, np.nan, cells.spans(cells.sound(drawn)))
+        cells = replace(cells, slopes=_regressions(spans))
+        return replace(cells, limits=np.vstack([limits, fences(abs(cells.residuals(spans)))]))
+
+    def spans(self, raw: np.ndarray) -> np.ndarray:
+        """How many spans each number lies from its median. A category keeps its code."""
+        with np.errstate(over="ignore"):
+            return ((raw / 2 - self.centre) / self.span).clip(-1e15, 1e15).astype(np.float32)
+
+    def oddness(self, raw: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        """Each cell's worst measure over its fence, so that above 1 it is odd."""
+        worst = self._worst_alone(raw, spans)
+        if self.slopes.size:  # A cell that is odd by itself casts no doubt on the others.
+            residuals = self.residuals(np.where(worst > 1, np.nan, spans))
+            np.fmax(worst, abs(residuals) / self.limits[3], out=worst)
+        return worst
+
+    def sound(self, raw: np.ndarray) -> np.ndarray:
+        """With NaN for each cell that is odd by itself."""
+        return np.where(self._worst_alone(raw, self.spans(raw)) > 1, np.nan, raw)
+
+    def residuals(self, spans: np.ndarray) -> np.ndarray:
+        """How far each cell lies above what the others predict; NaN if they do not."""
+        if not self.slopes.size:
+            return np.full(spans.shape, np.nan)
+        residuals = project(spans, self.slopes[:-1]) + self.slopes[-1]
+        # A missing cell might be a span either way, and that could account for the residual.
+        doubt = project(np.isnan(spans), abs(self.slopes[:-1]))
+        sure = (doubt < SLIGHT) | (doubt < abs(residuals))
+        return np.where(sure & (spans == spans) & (self.slopes.diagonal() > 0), residuals, np.nan)
+
+    def _worst_alone(self, raw: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        worst = np.zeros(raw.shape)
+        for measure, limit in zip(self._alone(raw, spans), self.limits, strict=False):
+            np.fmax(worst, measure / limit, out=worst)
+        return worst
+
+    def _alone(self, raw: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The distance from the median, the log of the ratio to it, and the rarity."""
+        with np.errstate(all="ignore"):
+            ratios = np.log((raw / 2 + self.offset) / (self.centre + self.offset))
+        codes = _codes(raw, self.categorical, self.centre)
+        rarities = self.rarities[self.starts + 1 + np.nan_to_num(codes).astype(int)]
+        return (
+            np.where(self.categorical, 0, abs(spans)),
+            np.where(raw >= 0, abs(ratios), 0).clip(max=1e3),
+            np.where(raw == raw, rarities, 0),
+        )
+
+
+def _codes(raw: np.ndarray, categorical: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """A category's code, and for a number whether it differs from the median."""
+    return np.where(categorical | np.isnan(raw), raw, raw / 2 != centre)
+
+
+def _scales(raw: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`centre`, `span` and `offset`. In halves, so that no difference overflows."""
+    ordered = np.sort(raw / 2, axis=0)
+    last = (np.count_nonzero(raw == raw, axis=0) - 1).clip(0)
+    trimmed = np.minimum(np.ceil(last / 20).astype(int), last // 2)  # A row, however few there are.
+    ranks = np.array([0 * last, trimmed, last // 2, last - trimmed, last])
+    least, low, centre, high, most = np.nan_to_num(np.take_along_axis(ordered, ranks, 0))
+    span = np.where(high > low, high - low, np.where(most > least, most - least, 0.5))
+    # Among counts, 0 is but one step below 1.
+    steps = np.diff(ordered, axis=0)
+    step = np.min(steps, axis=0, where=steps > 0, initial=np.inf)
+    offset = np.maximum(np.minimum(step, centre), TINY * centre)
+    return centre, span, np.where(low > 0, offset, np.nan)
+
+
+def _regressions(spans: np.ndarray) -> np.ndarray:
+    """Each column on all the others at once, by the inverse of their covariance."""
+    known, width = spans == spans, spans.shape[1]
+    if width > min(MOST_RELATED, len(spans) / ROWS_EACH):
+        return np.zeros((0, 0), np.float32)
+    mean = np.nansum(spans, axis=0, dtype=float) / known.sum(axis=0).clip(1)
+    centred = np.where(known, spans - mean, 0)
+    covariance = centred.T @ centred / len(spans)
+    variances = covariance.diagonal()
+    precision = np.linalg.inv(covariance + np.diag(1e-3 * variances + 1e-12))
+    predicted = variances * precision.diagonal() > 1 / (1 - PREDICTED)
+    slopes = precision / precision.diagonal() * predicted
+    return np.vstack([slopes, -mean @ slopes]).astype(np.float32)[:, : width * predicted.any()]
