@@ -12,11 +12,12 @@ from common import data_folder, run, show  # isort: skip
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import hedgerow as hr
-from hedgerow.model.oddness import cells, detector, fences
+from hedgerow.model.oddness import cells, detector, fences, regression
 
 SEEDS = 3
 NOISE = {
@@ -117,6 +118,14 @@ def spoilt(kind, random):
         )
         table.iloc[0] = 30, 50
         return table
+    if kind == "in a valley":
+        table = pd.DataFrame(random.normal(size=(1000, 2)) + np.repeat([[0, 0], [20, 0]], 500, 0))
+        table.iloc[0] = 10, 0
+        return table
+    if kind == "in a sparse row":
+        counts = random.poisson(0.3, (400, 200))
+        counts[0, 9] = 5000
+        return sparse.csr_array(counts)
     table = people(random, 120 if kind == "misspelt" else 1000)
     changes = {
         "too large": {"age": 400},
@@ -131,6 +140,7 @@ def spoilt(kind, random):
 
 
 ERRORS = "too large", "too small", "misspelt", "rare category", "beside its row", "between clusters"
+ERRORS += "in a valley", "in a sparse row"
 
 
 def caught(kind):
@@ -161,12 +171,14 @@ RULES = {
     "the near distance": without_measure(detector, "two_scales", 0),
     "the wide distance": without_measure(detector, "two_scales", 1),
     "tails drawn in": (detector, "drawn_in", lambda spans, _: spans),
+    "spans without gaps": (cells, "NARROWEST", 1),
     "distance from the median": without_measure(cells.Cells, "_alone", 0),
     "ratio to the median": without_measure(cells.Cells, "_alone", 1),
     "a least ratio": (cells, "RATIO", 1e-9),
     "rarity": (cells, "RARE", 1e30),
     "spelling": (cells, "misspelt", lambda *_: {}),
-    "regression": (cells, "MOST_RELATED", 0),
+    "regression": (regression, "MOST_TERMS", 0),
+    "a sparse row's heaviest cell": (detector, "_peaks", lambda rows: np.ones(rows.shape[0])),
     "fading within a fence": (detector, "FADING", 0),
     "a far fence for a heavy tail": (fences, "STEPS", (2.5, 2.5)),
     "a far fence for few rows": (fences, "FEW", 0),

@@ -58,12 +58,40 @@ def test_a_value_that_is_wrong_only_beside_its_row():
     assert float(expected["arms"]) == pytest.approx(155, abs=3)
 
 
+def test_a_category_that_its_row_contradicts():
+    table, city = people(), np.arange(600) % 6
+    table["city"] = np.array(["Paris", "Lyon", "Rome", "Milan", "Bonn", "Berlin"])[city]
+    table["country"] = np.array(["France", "Italy", "Germany"])[city // 2]
+    table.loc[6, "country"] = "Italy"
+    assert "unusual country (Italy against France)" in only_odd(table)["reason"]
+
+
+def test_a_wild_cell_in_a_sparse_table():
+    counts = np.random.default_rng(0).poisson(0.3, (400, 200))
+    counts[7, 9] = 5000
+    row = only_odd(sparse.csr_array(counts))
+    assert (row.name, row["odd_in"]) == (7, "9") and "(5000 against " in row["reason"]
+
+
 @pytest.mark.parametrize("side", [2, 5])
 def test_a_row_between_clusters(side):
     random = np.random.default_rng(0)
     X = 20 * random.integers(side, size=(1500, 2)) + random.standard_normal((1500, 2))
     X[7] = 10, 10
     assert only_odd(X).name == 7
+
+
+def test_a_row_between_clusters_that_one_column_parts():
+    X = np.random.default_rng(0).standard_normal((1000, 2))
+    X[500:, 0] += 20
+    X[7] = 10, 0
+    assert only_odd(X).name == 7
+
+
+def test_a_few_missing_cells_make_no_row_odd():
+    X = np.random.default_rng(0).standard_normal((1000, 4)) + np.repeat([[0], [40]], 500, axis=0)
+    X[::97, 1] = X[::89, 2:] = np.nan
+    assert not hr.outliers(X)["odd"].any()
 
 
 def test_errors_do_not_hide_each_other():

@@ -42,7 +42,10 @@ def outliers(X: Any, seed: int = 0) -> pd.DataFrame:
         frame = of_nodes(data, cluster(data, seed=seed))
         return with_names(frame.set_axis(index), data.nodes, data.names)
     detector = Detector.of(data)
-    blocks = (rows.map(lambda x: detector.score(x.raw)[0]) for rows in rows_in_parts(data))
+    blocks = (
+        rows.map(lambda x: detector.score(x.raw, x.weighted)[0]) for rows in rows_in_parts(data)
+    )
     scores = data.points.to_rows(np.concatenate([x for part in blocks for x in part]), 0)
     frame = pd.DataFrame({"score": scores, "odd": scores > ODD})
-    return frame.join(of_rows(data, detector, scores)).fillna("").set_axis(index)
+    why = of_rows(data, detector, scores).reindex(frame.index, fill_value="").astype(str)
+    return frame.join(why).set_axis(index)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import hedgerow as hr
-from hedgerow.model.oddness import cells, distances
+from hedgerow.model.oddness import distances, regression
 from hedgerow.model.oddness.detector import Detector
 from hedgerow.model.oddness.fences import by_chance, fences
 from hedgerow.model.oddness.spelling import misspelt
@@ -66,8 +66,8 @@ def test_distances_match_the_plain_sums(size):
 
 def test_a_slip_is_rare_and_spelt_nearly_as_a_common_category():
     counts = {"London": 300, "ward 1": 200, "type a": 100, "male": 90, "female": 40}
-    counts |= {"Londno": 2, "ward 2": 1, "type b": 1, "Paris": 1, "femael": 1}
-    assert misspelt(list(counts), np.array(list(counts.values()))) == {5: 0, 9: 4}
+    counts |= {"Londno": 2, "ward 2": 1, "type b": 1, "Paris": 1, "femael": 1, "mlae": 1}
+    assert misspelt(list(counts), np.array(list(counts.values()))) == {5: 0, 9: 4, 10: 3}
 
 
 def fitted(X):
@@ -75,21 +75,29 @@ def fitted(X):
 
 
 def test_residuals_match_least_squares_and_allow_for_missing_cells():
-    X = np.random.default_rng(0).standard_normal((500, 4))
-    X[:, 0] = X[:, 1] + X[:, 2] + X[:, 0] / 2
-    own = fitted(X).cells
-    spans = own.spans(X)
-    others = np.c_[spans[:, 1:], np.ones(500)]
-    plain = spans[:, 0] - others @ np.linalg.lstsq(others, spans[:, 0])[0]
-    np.testing.assert_allclose(own.residuals(spans)[:, 0], plain, atol=2e-3)
-    assert np.isnan(own.residuals(spans)[:, 3]).all()
-    spans[:, 1] = np.nan
-    assert np.isnan(own.residuals(spans)[:, 0]).mean() > 0.98
+    random = np.random.default_rng(0)
+    X = np.c_[random.standard_normal((500, 3)), random.integers(3, size=500)] / [3, 3, 3, 1]
+    X[:, 0] = X[:, 1] + 2 * (X[:, 3] == 1) + X[:, 0] / 2
+    own = regression.Regression.fit(X, [0, 0, 0, 3])
+
+    def plain(values, others):
+        return values - others @ np.linalg.lstsq(others, values)[0]
+
+    found = own.residuals(X)
+    np.testing.assert_allclose(
+        found[:, 0], plain(X[:, 0], np.c_[X[:, 1:3], X[:, 3:] == range(3)]), atol=0.01
+    )
+    np.testing.assert_allclose(
+        found[:, 3], abs(plain(1.0 * (X[:, 3] == 1), np.c_[X[:, :3], np.ones(500)])), atol=0.01
+    )
+    assert np.isnan(found[:, 2]).all()
+    X[:, 3] = np.nan
+    assert np.isnan(own.residuals(X)[:, 0]).mean() > 0.98
 
 
 @pytest.mark.parametrize(
     ("rows", "width", "related"),
-    [(50, 10, True), (49, 10, False), (1100, cells.MOST_RELATED, True), (1100, 201, False)],
+    [(50, 10, True), (49, 10, False), (1100, 200, True), (1100, 201, False)],
 )
 def test_the_regression_needs_rows_and_not_too_many_columns(rows, width, related):
     X = np.random.default_rng(0).standard_normal((rows, width))

@@ -14,7 +14,7 @@ from hedgerow.dataset import Dataset
 from hedgerow.description.columns import title
 from hedgerow.description.units import Units, percent
 from hedgerow.model.base import Rows
-from hedgerow.model.oddness.detector import BLAMED, UNUSUAL, Detector
+from hedgerow.model.oddness.detector import UNUSUAL, Detector, heaviest
 
 MOST = 50
 LOOSE = 0.5  # A node with less of its company in its own cluster is hardly held by it.
@@ -54,8 +54,11 @@ def oddest(data: Dataset, clustering: Clustering, values: bool) -> pd.DataFrame:
 
 
 def of_nodes(data: Dataset, clustering: Clustering) -> pd.DataFrame:
-    """The columns of `outliers` by position. A node is odd if its cluster holds it less than half as
-    much as it holds most others, in too many hyperedges for chance: a binomial test."""
+    """The columns of `outliers`, by position.
+
+    A node is odd if its cluster holds it less than half as much as it holds most of its nodes, in
+    too many hyperedges for chance: a binomial test.
+    """
     held, placed = clustering.confidence, clustering.labels >= 0
     usual = pd.Series(held).groupby(clustering.labels).transform("median").to_numpy()
     degrees = data.vertices.incidence.sum(axis=0)[data.vertices.of_node]
@@ -125,10 +128,11 @@ def _heaviest(data: Dataset, points: np.ndarray) -> Iterator[_Blamed]:
     assert data.reduced is not None and data.table.matrix is not None
     reduction, matrix, rows = data.reduced.reduction, data.table.matrix, data.points.first_row
     places = matrix.columns.get_indexer(pd.Index(reduction.columns, tupleize_cols=False))
+    blamed = heaviest(data.reduced.weighted[rows[points]])
     for at, row in enumerate(rows[points].tolist()):
-        weighted, own = data.reduced.weighted[[row]], matrix.values[[row]]
-        for c in weighted.indices[np.argsort(-abs(weighted.data), kind="stable")[:BLAMED]]:
+        own = matrix.values[[row]]
+        for c in blamed[at]:
             usual = float(f"{reduction.usual[c] * abs(own.data).sum():.2g}")
-            yield _Blamed(
-                at, reduction.columns[c], "higher", f"{own[0, places[c]]:g}", f"{usual:g}"
-            )
+            value = own[0, places[c]]
+            side = "higher" if value > usual else "lower"
+            yield _Blamed(at, reduction.columns[c], side, f"{value:g}", f"{usual:g}")

@@ -31,7 +31,7 @@ from hedgerow.model.archive import write_archive
 from hedgerow.model.constants import Constants
 from hedgerow.model.drift import Drift
 from hedgerow.model.exemplars import Exemplars
-from hedgerow.model.oddness.detector import BLAMED, UNUSUAL, Detector
+from hedgerow.model.oddness.detector import BLAMED, UNUSUAL, Detector, heaviest
 from hedgerow.parallel import map_blocks
 
 OTHERWISE = (
@@ -194,12 +194,12 @@ class Model:
 
     def _oddness(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         """Each row's outlier score, and the names of the columns to blame."""
-        scores, blame = self.scorer.score(rows.raw)
+        scores, blame = self.scorer.score(rows.raw, rows.weighted)
         names, unusual = np.full(len(scores), "", object), np.flatnonzero(scores > UNUSUAL)
+        columns, places = self.columns, [own[own >= 0] for own in blame[unusual]]
         if self.reduction is not None:  # An axis means nothing to the user.
-            names[unusual] = self.reduction.heaviest(rows.weighted[unusual], BLAMED)
-            return scores, names
-        blamed = {at: [self.columns[c] for c in blame[at] if c >= 0] for at in unusual.tolist()}
+            columns, places = self.reduction.columns, heaviest(rows.weighted[unusual])
+        blamed = {at: [columns[c] for c in own] for at, own in zip(unusual, places, strict=True)}
         if self.constants and rows.changed is not None:
             constants = self.constants.columns
             for at in np.flatnonzero(rows.changed.any(axis=1)).tolist():

@@ -25,8 +25,9 @@ LAYOUT = {
     "Encoder": _keys(
         "categorical continuous centre span gain fences modes knots slots mean are_axes"
     ),
-    "Detector": _keys("cells sample usual limits leeway"),
-    "Cells": _keys("categorical centre span offset rarities starts meant slopes limits"),
+    "Detector": _keys("cells sample usual limits leeway peak"),
+    "Cells": _keys("categorical centre span offset rarities starts meant regression limits"),
+    "Regression": _keys("columns codes slopes"),
     "Constants": _keys("schema values"),
     "View": _keys("mean weights axes variances"),
     "Sides": _keys("view groups", places="embedding"),

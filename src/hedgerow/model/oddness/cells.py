@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.construction.features.axes import project
 from hedgerow.model.oddness.fences import fences
+from hedgerow.model.oddness.regression import Regression
 from hedgerow.model.oddness.spelling import misspelt
 
 RARE = 250  # A value that one row in so many has is not odd for its rarity.
 UNSEEN = 1000  # A value that the fit never saw is taken for half as common as one in so many.
 SLIP = 4  # A misspelt category lies so many times as far out as the fence.
 RATIO = 10  # For each column of amounts, and two more: an amount within this ratio is not odd.
+TENTHS = 11  # A bell curve's middle 90% is so many times as wide as its median tenth.
+NARROWEST = 4  # A span is narrowed no more than so many times.
 TINY = 1e-4  # Of the median. Smaller values, and zero, count as this.
-PREDICTED = 0.5  # The others predict a column if they explain this share of its variance.
-SLIGHT = 0.1  # Spans by which missing cells may move a prediction.
-MOST_RELATED, ROWS_EACH = 200, 5  # The regression costs columns squared, and needs rows for each.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +25,12 @@ class Cells:
 
     Attributes:
         categorical: Which columns are.
-        centre, span: Half the median, and half the range of the middle 90%.
+        centre, span: Half the median, and half the range of the middle 90% without its gaps.
         offset: What is added to an amount before its logarithm is taken; NaN if it is no amount.
         rarities, starts: One over the share of each category, column c's from `starts[c]` on,
             after that of an unseen one. A numeric column has two: its median, and all else.
         meant: In the same order, the category that each is a slip for, or -1.
-        slopes: Column c gives c's residual, from the spans and a last 1. Empty in a wide table.
+        regression: What predicts a cell from the rest of its row, if anything does.
         limits: The fences of the distance from the median, the ratio, the rarity and the residual.
     """
 
@@ -42,7 +41,7 @@ class Cells:
     rarities: np.ndarray
     starts: np.ndarray
     meant: np.ndarray
-    slopes: np.ndarray
+    regression: Regression | None
     limits: np.ndarray
 
     @classmethod
@@ -62,8 +61,8 @@ class Cells:
         starts, unseen = np.cumsum([0, *map(len, tallies)])[:-1], 2 * max(counts.sum(), UNSEEN)
         rarities = np.concatenate([np.where(x, x.sum() / x.clip(1), unseen) for x in tallies])
         rarities[starts[~categorical] + 1] = 1  # A median is usual, even if only one row has it.
-        meant, unset = np.full(len(rarities), -1), np.zeros((0, 0))
-        cells = cls(categorical, centre, span, offset, rarities, starts, meant, unset, unset)
+        meant = np.full(len(rarities), -1)
+        cells = cls(categorical, centre, span, offset, rarities, starts, meant, None, np.zeros(0))
         measures = cells._alone(drawn, cells.spans(drawn))
         limits = np.array([fences(measure) for measure in measures])
         # The more columns of amounts, the nearer to zero chance brings one of them.
@@ -73,14 +72,16 @@ class Cells:
         # Where many rows have some rare value, having one is not odd.
         rarest = (measures[2] / limits[2]).max(axis=1, keepdims=True)
         limits[2] *= fences(rarest).clip(1)
-        for c in np.flatnonzero(categorical):
+        for c in np.flatnonzero(categorical).tolist():
             for slip, code in misspelt(levels[c], tallies[c][1:]).items():
                 at = starts[c] + 1 + slip
                 meant[at], rarities[at] = code, max(rarities[at], SLIP * limits[2, c])
         cells = replace(cells, limits=limits)
-        spans = np.where(categorical, np.nan, cells.spans(cells.sound(drawn)))
-        cells = replace(cells, slopes=_regressions(spans))
-        return replace(cells, limits=np.vstack([limits, fences(abs(cells.residuals(spans)))]))
+        spans = cells.spans(cells.sound(drawn))
+        regression = Regression.fit(spans, list(map(len, levels)))
+        residuals = regression.residuals(spans) if regression else 0 * spans
+        limits = np.vstack([limits, fences(abs(residuals))])
+        return replace(cells, regression=regression, limits=limits)
 
     def spans(self, raw: np.ndarray) -> np.ndarray:
         """How many spans each number lies from its median. A category keeps its code."""
@@ -90,24 +91,14 @@ class Cells:
     def oddness(self, raw: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """Each cell's worst measure over its fence, so that above 1 it is odd."""
         worst = self._worst_alone(raw, spans)
-        if self.slopes.size:  # A cell that is odd by itself casts no doubt on the others.
-            residuals = self.residuals(np.where(worst > 1, np.nan, spans))
+        if self.regression:  # A cell that is odd by itself casts no doubt on the others.
+            residuals = self.regression.residuals(np.where(worst > 1, np.nan, spans))
             np.fmax(worst, abs(residuals) / self.limits[3], out=worst)
         return worst
 
     def sound(self, raw: np.ndarray) -> np.ndarray:
         """With NaN for each cell that is odd by itself."""
         return np.where(self._worst_alone(raw, self.spans(raw)) > 1, np.nan, raw)
-
-    def residuals(self, spans: np.ndarray) -> np.ndarray:
-        """How far each cell lies above what the others predict; NaN if they do not."""
-        if not self.slopes.size:
-            return np.full(spans.shape, np.nan)
-        residuals = project(spans, self.slopes[:-1]) + self.slopes[-1]
-        # A missing cell might be a span either way, and that could account for the residual.
-        doubt = project(np.isnan(spans), abs(self.slopes[:-1]))
-        sure = (doubt < SLIGHT) | (doubt < abs(residuals))
-        return np.where(sure & (spans == spans) & (self.slopes.diagonal() > 0), residuals, np.nan)
 
     def _worst_alone(self, raw: np.ndarray, spans: np.ndarray) -> np.ndarray:
         worst = np.zeros(raw.shape)
@@ -141,23 +132,14 @@ def _scales(raw: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     ranks = np.array([0 * last, trimmed, last // 2, last - trimmed, last])
     least, low, centre, high, most = np.nan_to_num(np.take_along_axis(ordered, ranks, 0))
     span = np.where(high > low, high - low, np.where(most > least, most - least, 0.5))
+    # The span as it would be without gaps between clusters: from the usual width of a tenth.
+    knots = np.take_along_axis(ordered, np.outer(range(21), last) // 20, 0)
+    with np.errstate(over="ignore"):
+        packed = TENTHS * np.median(knots[2:] - knots[:-2], axis=0)
+    packed = packed.clip(span / NARROWEST, span)
+    span = np.where((knots[1:] > knots[:-1]).all(axis=0), packed, span)
     # Among counts, 0 is but one step below 1.
     steps = np.diff(ordered, axis=0)
     step = np.min(steps, axis=0, where=steps > 0, initial=np.inf)
     offset = np.maximum(np.minimum(step, centre), TINY * centre)
     return centre, span, np.where(low > 0, offset, np.nan)
-
-
-def _regressions(spans: np.ndarray) -> np.ndarray:
-    """Each column on all the others at once, by the inverse of their covariance."""
-    known, width = spans == spans, spans.shape[1]
-    if width > min(MOST_RELATED, len(spans) / ROWS_EACH):
-        return np.zeros((0, 0), np.float32)
-    mean = np.nansum(spans, axis=0, dtype=float) / known.sum(axis=0).clip(1)
-    centred = np.where(known, spans - mean, 0)
-    covariance = centred.T @ centred / len(spans)
-    variances = covariance.diagonal()
-    precision = np.linalg.inv(covariance + np.diag(1e-3 * variances + 1e-12))
-    predicted = variances * precision.diagonal() > 1 / (1 - PREDICTED)
-    slopes = precision / precision.diagonal() * predicted
-    return np.vstack([slopes, -mean @ slopes]).astype(np.float32)[:, : width * predicted.any()]

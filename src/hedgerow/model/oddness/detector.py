@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ class Detector:
         usual: The median of the near and of the wide distance.
         limits: The fences of both, as distances beyond `usual`.
         leeway: How many times past its fence a cell must lie to make its row odd.
+        peak: For a sparse table, the fence of how far a row's heaviest cell outweighs the rest.
     """
 
     cells: Cells
@@ -45,13 +47,18 @@ class Detector:
     usual: np.ndarray
     limits: np.ndarray
     leeway: float = 1.0
+    peak: float | None = None
 
     @classmethod
     def of(cls, data: Dataset) -> "Detector":
         """For the columns of a table's points."""
         points = data.sample.points
         levels = [points.levels.get(name, ()) for name in points.columns]
-        return cls.fit(data.sample.raw, points.counts, levels, points.are_axes)
+        detector = cls.fit(data.sample.raw, points.counts, levels, points.are_axes)
+        if data.reduced is None:
+            return detector
+        weighted = data.reduced.weighted[data.points.first_row[data.sample.chosen]]
+        return replace(detector, peak=fences(_peaks(weighted)[:, None]).item())
 
     @classmethod
     def fit(
@@ -64,7 +71,7 @@ class Detector:
             cells = Cells.fit(raw, counts, drawn, levels)
         if are_axes:  # They share one scale, and no one of them means anything.
             span, limits = np.full_like(cells.span, cells.span.max()), cells.limits + np.inf
-            cells = replace(cells, span=span, limits=limits)
+            cells = replace(cells, span=span, limits=limits, regression=None)
         measures, oddness = cls(cells, sample, np.zeros(2), np.ones(2))._measures(drawn)
         usual = np.median(measures, axis=0)
         # Where every row has copies, the fence is one category away.
@@ -72,12 +79,15 @@ class Detector:
         limits[0] = max(limits[0], usual[0])  # On a grid, near distances hardly vary at all.
         return cls(cells, sample, usual, limits, by_chance(oddness.max(axis=1)))
 
-    def score(self, raw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's score, and up to `BLAMED` columns to blame, or -1."""
+    def score(self, raw: np.ndarray, weighted: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's score, and up to `BLAMED` columns to blame, or -1.
+
+        `weighted` are the rows of a sparse table, of which `raw` has the axes.
+        """
         measures, oddness = self._measures(raw)
         near, wide = ((measures - self.usual) / self.limits).T
         oddness /= self.leeway
-        cell = oddness.max(axis=1)
+        cell = _peaks(weighted) / self.peak if self.peak else oddness.max(axis=1)
         # The wide distance ranks the usual rows best. The others take over towards their fences.
         scores = np.where(wide > 0, 1 + (ODD - 1) * wide, measures[:, 1] / (self.usual[1] or 1))
         other = np.maximum(near, cell)
@@ -103,11 +113,13 @@ class Detector:
         found += 1e-3 * np.nan_to_num(abs(self._columns[columns]))  # A tie goes to the usual value.
         values = np.sort(self._sound[nearest_rows(found, 3 * NEAR), columns[:, None]])
         expected = values[at[0], (np.count_nonzero(values == values, axis=1) - 1) // 2]
-        rest[at] = 0  # From its median, the residual leads to what the other columns predict.
-        residuals = cells.residuals(rest)[at]
-        predicted = 2 * (cells.centre[columns] - residuals * cells.span[columns])
-        predicted = predicted.clip(*(x.reduce(self._sound)[columns] for x in (np.fmin, np.fmax)))
-        expected = np.where(np.isnan(predicted), expected, predicted)
+        if cells.regression:  # It is the better guide to a cell that it finds far out.
+            rest[at] = 0
+            predicted = -cells.regression.residuals(rest)[at]
+            far = abs(cells.spans(raw)[at] - predicted) > cells.limits[3, columns] / 2
+            predicted = 2 * (cells.centre[columns] + predicted * cells.span[columns])
+            ends = (each.reduce(self._sound)[columns] for each in (np.fmin, np.fmax))
+            expected[far] = predicted.clip(*ends)[far]
         kinds = np.flatnonzero(cells.categorical[columns])
         meant = cells.meant[cells.starts[columns[kinds]] + 1 + raw[at][kinds].astype(int)]
         votes = majority(np.nan_to_num(values[kinds], nan=-1)).clip(0)
@@ -145,3 +157,18 @@ class Detector:
     def _columns(self) -> np.ndarray:
         rows = drawn_in(self.cells.spans(self.sample), self.cells.categorical)
         return np.ascontiguousarray(rows.T)
+
+
+def heaviest(weighted: Any) -> list[np.ndarray]:
+    """The columns to blame in each sparse row: its heaviest, and those at least half as heavy."""
+    blamed = []
+    for start, stop in pairwise(weighted.indptr.tolist()):
+        sizes = abs(weighted.data[start:stop])
+        top = np.argsort(-sizes, kind="stable")[:BLAMED]
+        blamed.append(weighted.indices[start + top[2 * sizes[top] >= sizes.max(initial=0)]])
+    return blamed
+
+
+def _peaks(weighted: Any) -> np.ndarray:
+    """The heaviest cell of each row of length 1, over the root mean square of its cells."""
+    return abs(weighted).max(axis=1).toarray().ravel() * np.sqrt(np.diff(weighted.indptr))

@@ -18,7 +18,8 @@ def misspelt(levels: Sequence[Any], counts: np.ndarray) -> dict[int, int]:
     for code in np.flatnonzero(counts * RARER <= counts.max(initial=0)).tolist():
         common = np.flatnonzero(counts[:MOST_MEANT] >= RARER * max(counts[code], 1)).tolist()
         rivals = {words[at]: at for at in common if _names(words[at]) == _names(words[code])}
-        for match in get_close_matches(words[code], rivals, 1, ALIKE):
+        swapped = [word for word in rivals if sorted(word) == sorted(words[code])]
+        for match in swapped[:1] or get_close_matches(words[code], rivals, 1, ALIKE):
             meant[code] = rivals[match]
     return meant
 
