@@ -21,7 +21,7 @@ from hedgerow.model.oddness import cells, detector, fences, regression
 
 SEEDS = 3
 NOISE = {
-    "Gaussian": lambda random, shape: random.normal(4, 1, shape),
+    "Gaussian": lambda random, shape: random.normal(3, 1, shape),
     "log-normal": lambda random, shape: random.lognormal(0, random.uniform(0.3, 2), shape),
     "counts": lambda random, shape: random.poisson(random.uniform(0.3, 9, shape[1]), shape),
     "mostly zero": lambda random, shape: (

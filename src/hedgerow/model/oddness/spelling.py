@@ -15,9 +15,10 @@ MOST_MEANT = 50  # Only the commonest categories are tried, which bounds the wor
 def misspelt(levels: Sequence[Any], counts: np.ndarray) -> dict[int, int]:
     """By the code of each slip, that of the category meant. `levels` are the commonest first."""
     words, meant = [str(level).casefold() for level in levels], {}
+    names = list(map(_names, words))
     for code in np.flatnonzero(counts * RARER <= counts.max(initial=0)).tolist():
         common = np.flatnonzero(counts[:MOST_MEANT] >= RARER * max(counts[code], 1)).tolist()
-        rivals = {words[at]: at for at in common if _names(words[at]) == _names(words[code])}
+        rivals = {words[at]: at for at in common if names[at] == names[code]}
         swapped = [word for word in rivals if sorted(word) == sorted(words[code])]
         for match in swapped[:1] or get_close_matches(words[code], rivals, 1, ALIKE):
             meant[code] = rivals[match]
