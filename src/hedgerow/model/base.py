@@ -199,7 +199,9 @@ class Model:
         columns, places = self.columns, [own[own >= 0] for own in blame[unusual]]
         if self.reduction is not None:  # An axis means nothing to the user.
             columns, places = self.reduction.columns, heaviest(rows.weighted[unusual])
-        blamed = {at: [columns[c] for c in own] for at, own in zip(unusual, places, strict=True)}
+        blamed = {
+            at: [columns[c] for c in own] for at, own in zip(unusual.tolist(), places, strict=True)
+        }
         if self.constants and rows.changed is not None:
             constants = self.constants.columns
             for at in np.flatnonzero(rows.changed.any(axis=1)).tolist():
