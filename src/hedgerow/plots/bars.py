@@ -91,7 +91,7 @@ def _name(dimension: int) -> str:
 
 def _legend(ax: Axes) -> None:
     ax.legend(
-        loc="upper center", bbox_to_exemplar=(0.5, -0.17), ncols=4, frameon=False, fontsize="small"
+        loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=4, frameon=False, fontsize="small"
     )
 
 

@@ -12,8 +12,10 @@ from hedgerow.core.ids import id_index, with_names
 from hedgerow.core.once import once
 from hedgerow.core.words import counted
 from hedgerow.errors import InputError
+from hedgerow.model.constants import Constants
 from hedgerow.model.exemplars import Exemplars
 from hedgerow.model.labels import LabelModel, answers
+from hedgerow.model.oddness.detector import Detector
 from hedgerow.parallel import serial_libraries
 from hedgerow.prediction.logistic import logistic_slopes
 from hedgerow.prediction.selection import Plan, cross_validate, resolve
@@ -201,4 +203,6 @@ def _model(task: Task, plan: Plan) -> LabelModel:
         *(tuple(task.names), shares, slopes, linear),
         *(plan.calibration, plan.breadth, _copies(task, plan, sample.chosen)),
         reduction=data.reduction,
+        detector=Detector.of(data),
+        constants=None if data.points.are_axes else Constants.of(data.compared, columns),
     )
