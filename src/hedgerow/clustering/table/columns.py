@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import special
-from scipy.sparse.csgraph import connected_components
 
 from hedgerow.clustering.table.modes import has_modes, least_on_both_sides
+from hedgerow.clustering.table.repetitions import find_repetitions
 from hedgerow.clustering.table.settings import SETTINGS
+from hedgerow.core.sampling import evenly
 from hedgerow.core.tree import renumbered
 
 BINS = 4
@@ -20,7 +21,7 @@ class Relevance(NamedTuple):
     Attributes:
         related: Whether any columns are related, other than by saying the same.
         telling: The columns that are related to another, or have modes of their own.
-        repeated: Those that repeat another.
+        repeated, primary: As in `Repetitions`.
         weights: 0 for one that is repeated, or discrete and not telling.
         categories: The codes of each discrete column that is telling.
     """
@@ -28,13 +29,15 @@ class Relevance(NamedTuple):
     related: bool
     telling: np.ndarray
     repeated: np.ndarray
+    primary: np.ndarray
     weights: np.ndarray
     categories: list[np.ndarray]
 
     @classmethod
     def of_axes(cls, count: int, related: bool) -> "Relevance":
         """For leading axes, of which none is mere noise."""
-        return cls(related, np.ones(count, bool), np.zeros(count, bool), np.ones(count), [])
+        every = np.ones(count, bool)
+        return cls(related, every, ~every, every, np.ones(count), [])
 
 
 def assess(
@@ -47,9 +50,10 @@ def assess(
     binned = [_bins(*pair, rows) for pair in zip(values.T, categorical, strict=True)]
     codes, discrete = (np.array(part) for part in zip(*binned, strict=True))
     squares, freedom = _chi_square(codes[:, rows])
-    freedom[_are_exclusive(values)] = 0
-    repeated, family = _repetitions(values, categorical, squares, freedom)
-    freedom *= np.outer(~repeated, ~repeated) & (family != family[:, None])
+    repeated, family, primary, trivial = find_repetitions(
+        evenly(values, SETTINGS.fitted_rows), categorical
+    )
+    freedom[trivial] = 0
     by_best_pair = _chances(squares, freedom).min(axis=1) * (len(tested) - 1)
     # A relation may also be spread over so many pairs that none of them shows it.
     sums, total_freedom = (squares * (freedom > 0)).sum(axis=1), freedom.sum(axis=1)
@@ -58,10 +62,8 @@ def assess(
     telling = testable & (chances <= SETTINGS.column_chance)
     for at in np.flatnonzero(~telling & ~categorical & ~repeated):
         telling[at] = spread is not None and has_modes(spread[:, tested[at]], values[:, at], count)
-    overall = special.chdtrc(total_freedom.sum() / 2, sums.sum() / 2)
-    related = (
-        testable.any() and min(by_best_pair.min() * len(tested) / 2, overall) <= SETTINGS.chance
-    )
+    by_any_pair = testable.any() and by_best_pair.min() * len(tested) / 2 <= SETTINGS.chance
+    related = by_any_pair or _share_trends(codes[:, rows], freedom > 0)
 
     weights = np.where(discrete, 0, SETTINGS.unrelated_weight)
     weights[telling | ~testable | ~telling.any()] = 1
@@ -77,6 +79,7 @@ def assess(
         bool(related),
         of_all(telling),
         of_all(repeated),
+        of_all(primary),
         of_all(weights),
         list(codes[discrete & telling]),
     )
@@ -102,18 +105,16 @@ def _chi_square(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sizes = hits.sum(axis=0, dtype=float).clip(1)
     cells = (hits.T @ hits) ** 2 / np.outer(sizes, sizes)
     sums = np.add.reduceat(np.add.reduceat(cells, starts, axis=0), starts, axis=1)
-    freedom = np.outer(widths - 1, widths - 1)
-    np.fill_diagonal(freedom, 0)
-    return (rows - 1) * (sums - 1).clip(0), freedom
+    return (rows - 1) * (sums - 1).clip(0), np.outer(widths - 1, widths - 1)
 
 
-def _are_exclusive(values: np.ndarray) -> np.ndarray:
-    """The pairs of flags that are never set together: one category, as one-hot columns."""
-    is_set = values == np.fmax.reduce(values)
-    is_flag = (is_set | (values == np.fmin.reduce(values)) | np.isnan(values)).all(axis=0)
-    flags, exclusive = is_set[:, is_flag].astype(np.float32), np.outer(is_flag, is_flag)
-    exclusive[np.ix_(is_flag, is_flag)] = flags.T @ flags == 0
-    return exclusive
+def _share_trends(codes: np.ndarray, pairs: np.ndarray) -> bool:
+    """Whether these pairs of columns are, taken together, more correlated than by chance."""
+    centred = (codes - codes.mean(axis=1, keepdims=True)).astype(np.float32)
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-9)
+    square = (codes.shape[1] - 1) * np.square(centred @ centred.T)[pairs].sum(dtype=float)
+    # The pairs are not quite independent, so far more is asked than of a single one.
+    return bool(special.chdtrc(pairs.sum() / 2, square / 2) <= SETTINGS.chance**2)
 
 
 def _chances(squares: np.ndarray, freedom: np.ndarray) -> np.ndarray:
@@ -140,57 +141,3 @@ def _bins(column: np.ndarray, categorical: bool, rows: np.ndarray) -> tuple[np.n
         small.argmax() if sizes[small].sum() >= least else np.where(small, np.inf, sizes).argmin()
     )
     return renumbered(np.where(small[codes], pool, codes)), discrete
-
-
-def _repetitions(
-    values: np.ndarray, categorical: np.ndarray, squares: np.ndarray, freedom: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that rank the rows as another does, and families of those that determine another.
-
-    Each column's strongest relations are tried in turn, up to the first that is a true one.
-    """
-    count = values.shape[1]
-    repeated, joined = np.zeros(count, bool), np.zeros((count, count), bool)
-    strengths = (
-        squares / np.sqrt(freedom.clip(1)) * (_chances(squares, freedom) <= SETTINGS.column_chance)
-    )
-    for one in range(count):
-        for other in np.argsort(-strengths[one], kind="stable")[: np.count_nonzero(strengths[one])]:
-            if repeated[one] or repeated[other]:
-                continue
-            a, b = _both(values, one, other)
-            if not categorical[[one, other]].any() and _same_order(a, b):
-                repeated[other if len(np.unique(b)) <= len(np.unique(a)) else one] = True
-            elif _determines(a, b) or _determines(b, a):
-                joined[one, other] = True
-            else:
-                break
-    return repeated, connected_components(joined, directed=False)[1]
-
-
-def _both(values: np.ndarray, one: int, other: int) -> np.ndarray:
-    """Two columns, in the rows that have both."""
-    pair = np.array([values[:, one], values[:, other]])
-    return pair[:, ~np.isnan(pair).any(axis=0)]
-
-
-def _same_order(one: np.ndarray, other: np.ndarray) -> bool:
-    """By Spearman's correlation."""
-    a, b = (_centred_ranks(column) for column in (one, other))
-    many = len(np.unique(a + b)) > SETTINGS.few_values  # A few values agree by chance.
-    return many and bool((a @ b) ** 2 > SETTINGS.same_order**2 * (a @ a) * (b @ b))
-
-
-def _centred_ranks(column: np.ndarray) -> np.ndarray:
-    _, codes, sizes = np.unique(column, return_inverse=True, return_counts=True)
-    return (np.cumsum(sizes) - (sizes + len(column)) / 2)[codes]
-
-
-def _determines(cause: np.ndarray, effect: np.ndarray) -> bool:
-    """Whether equal causes have equal effects or, if few are equal, neighbouring ones do."""
-    order = np.argsort(cause, kind="stable")
-    tied, changes = np.diff(cause[order]) == 0, np.diff(effect[order]) != 0
-    if 2 * tied.sum() >= len(tied):
-        return bool(tied.any() and not changes[tied].any())
-    shares = np.unique(effect, return_counts=True)[1] / len(effect)
-    return bool(changes.mean() < SETTINGS.steady * (1 - shares @ shares))

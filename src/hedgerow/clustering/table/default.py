@@ -7,9 +7,9 @@ import numpy as np
 
 from hedgerow.clustering.fit import Fit, Request
 from hedgerow.clustering.levels import level_counts
-from hedgerow.clustering.sampling import Draw
 from hedgerow.clustering.table.assignment import assign_all
 from hedgerow.clustering.table.joining import with_least_size
+from hedgerow.clustering.table.sampling import Draw
 from hedgerow.clustering.table.settings import SETTINGS
 from hedgerow.clustering.table.structure import Structure, find_structure
 from hedgerow.clustering.table.verdict import judge

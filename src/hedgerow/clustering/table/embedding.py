@@ -9,7 +9,7 @@ from hedgerow.clustering.table.settings import SETTINGS
 from hedgerow.construction.features.axes import principal_axes
 from hedgerow.construction.features.encoding import Encoder
 from hedgerow.construction.features.views import View
-from hedgerow.construction.search.nearest import nearest, neighbours_among
+from hedgerow.construction.search.nearest import nearest
 from hedgerow.core.kmeans import group_means
 from hedgerow.core.once import once
 from hedgerow.core.sampling import evenly
@@ -24,10 +24,14 @@ class Embedding:
     view: View
 
     @classmethod
-    def of(cls, dithered: np.ndarray, encoder: Encoder, columns: np.ndarray) -> "Embedding":
-        """Some of the columns, each in units of its spread among neighbours."""
+    def of(
+        cls, dithered: np.ndarray, encoder: Encoder, columns: np.ndarray, own_units: bool = False
+    ) -> "Embedding":
+        """Some of the columns, each in units of its spread among neighbours, or in its own."""
         encoder, gain = replace(encoder, continuous=columns), np.ones(len(columns))
-        if not encoder.are_axes:
+        if own_units or encoder.are_axes:
+            gain[columns] = encoder.span[columns] / encoder.span[columns].max()
+        else:
             gain[columns] = _local_scale(encoder.open(evenly(dithered, SETTINGS.fitted_rows)))
         encoder, width = replace(encoder, gain=gain), np.count_nonzero(columns)
         coordinates = encoder.open(dithered)
@@ -40,19 +44,6 @@ class Embedding:
         """How many axes hold nearly all of the variance, in however many columns."""
         held = principal_axes(self.rows - self.rows.mean(axis=0), self.rows.shape[1])[1].cumsum()
         return 1 + int(np.searchsorted(held, SETTINGS.held_variance * held[-1]))
-
-    def stretched(self) -> "Embedding":
-        """With the density about as steep along each coordinate, whatever its range."""
-        some, factors = evenly(self.rows, SETTINGS.fitted_rows), np.float32(1)
-        k = min(SETTINGS.scales[-2], len(some) // 4)
-        for _ in range(2):
-            near, squares = neighbours_among(rows := some * factors, k)
-            offsets = (rows[near] - rows[:, None]) / np.sqrt(squares[:, -1:, None] + 1e-20)
-            # The mean offset to the neighbours points uphill; their variance is its share of chance.
-            slopes = (offsets.mean(axis=1) ** 2 - offsets.var(axis=1) / (k - 1)).mean(axis=0)
-            slopes = slopes.clip(0) + 0.2 / k
-            factors = factors * np.sqrt(slopes / slopes.mean())
-        return replace(self, rows=self.rows * factors, view=self.view.scaled(factors))
 
     def without_shifts(self, groups: np.ndarray, categories: list[np.ndarray]) -> "Embedding":
         """Less the shift by each category that is spread evenly over the groups.

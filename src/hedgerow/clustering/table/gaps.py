@@ -50,6 +50,11 @@ class Gaps:
         return float(_strengths(self.peaks)[self.count_of_peaks - 1])
 
     @property
+    def are_islands(self) -> bool:
+        """Whether there are gaps, and all are empty space."""
+        return self.count > 1 and self.weakest >= SETTINGS.island
+
+    @property
     def clarity(self) -> float:
         """How many times as strong that is as the strongest that does not count."""
         following = max(_strengths(self.peaks)[self.count_of_peaks], SETTINGS.usual_dip)
@@ -71,45 +76,50 @@ class Gaps:
 
 
 def find_gaps(
-    dithered: np.ndarray,
-    encoder: Encoder,
-    relevance: Relevance,
-    counts: np.ndarray,
-    close: np.ndarray,
+    dithered: np.ndarray, encoder: Encoder, relevance: Relevance, counts: np.ndarray
 ) -> Gaps | None:
-    """None if there is no density to speak of. `close` are neighbours by all the columns."""
-    usable, telling = encoder.continuous & ~relevance.repeated, relevance.telling
-    if not usable.any() or len(dithered) < 2 * SETTINGS.least_group:
+    """None if there is no density to speak of, or it would miss most of what tells rows apart."""
+    usable, telling = encoder.continuous & relevance.primary, relevance.telling
+    unseen = telling & ~encoder.continuous
+    if (
+        not usable.any()
+        or (telling & usable).sum() < unseen.sum()
+        or len(dithered) <= SETTINGS.scales[0]
+    ):
         return None
-    # Where density sees less than half of what tells rows apart, the other columns must agree.
-    others = close if (telling & usable).sum() < (telling & ~encoder.continuous).sum() else None
     # Columns of noise hide gaps, but in a short table a telling column may not show as one.
-    choices = [usable, usable & telling][: 1 + (0 < (usable & telling).sum() < usable.sum())]
-    found = [_gaps_in(Embedding.of(dithered, encoder, x), counts, others) for x in choices]
+    choices = [usable]
+    if 0 < (usable & telling).sum() < usable.sum():
+        choices.append(usable & telling)
+    found = [_gaps_in(Embedding.of(dithered, encoder, columns), counts) for columns in choices]
     gaps = max(found, key=lambda each: each.count)
-    if gaps.flat and gaps.rows.shape[1] > 1:
-        stretched = _gaps_in(gaps.embedding.stretched(), counts, others)
-        gaps = max(gaps, stretched, key=lambda each: each.clarity)
+    # Coordinates, such as those of a map, show faint gaps best as they are.
+    columns = gaps.embedding.encoder.continuous
+    if gaps.flat and not gaps.are_islands and _may_share_a_unit(encoder.span[columns]):
+        as_they_are = _gaps_in(Embedding.of(dithered, encoder, columns, own_units=True), counts)
+        gaps = max(gaps, as_they_are, key=lambda each: each.clarity)
     if gaps.count > 1:
         seen = gaps.embedding
         if (levelled := seen.without_shifts(gaps.groups, relevance.categories)) is not seen:
-            finer = replace(_gaps_in(levelled, counts, others), embedding=seen)
+            finer = replace(_gaps_in(levelled, counts), embedding=seen)
             gaps = max(finer, gaps, key=lambda each: each.count)
     return gaps
 
 
-def _gaps_in(embedding: Embedding, counts: np.ndarray, others: np.ndarray | None) -> Gaps:
+def _may_share_a_unit(spans: np.ndarray) -> bool:
+    return bool(spans.min() < spans.max() < 10 * spans.min())
+
+
+def _gaps_in(embedding: Embedding, counts: np.ndarray) -> Gaps:
     rows = embedding.rows
-    flat = embedding.dimensions <= SETTINGS.flat and others is None
+    flat = embedding.dimensions <= SETTINGS.flat
     islands = find_islands(rows, counts, embedding.dimensions)
     peaks = peak_tree(islands, 0 if flat and rows.shape[1] > 1 else SETTINGS.doubt)
     strengths = _strengths(peaks)
     count = _before_jump(strengths) if flat else int((strengths >= SETTINGS.likely_dip).sum())
     near, island_of = islands.near[:, : SETTINGS.links], islands.island_of
     groups = _with_better_borders(rows, near, peaks.cut(count))
-    if others is not None:
-        groups = _without_leaks(groups, others)
-    elif not flat:  # A small island's rows have neighbours on others, and that is no leak.
+    if not flat:  # A small island's rows have neighbours on others, and that is no leak.
         own = np.arange(len(rows))[:, None]
         groups = _without_leaks(groups, np.where(island_of[near] == island_of[own], near, own))
     return Gaps(embedding, rows, near, peaks, count, groups, flat)

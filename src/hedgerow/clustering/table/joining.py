@@ -3,7 +3,7 @@
 import numpy as np
 
 from hedgerow.core.kmeans import group_means, squared_distances
-from hedgerow.core.tree import ClusterTree, Merge, renumbered
+from hedgerow.core.tree import ClusterTree, Merge
 from hedgerow.errors import InputError
 
 
@@ -52,9 +52,10 @@ def with_least_size(
     rows: np.ndarray, labels: np.ndarray, counts: np.ndarray, least: float, count: int | None
 ) -> np.ndarray:
     """Small clusters join their nearest, smallest first. Halving large ones restores a `count`."""
-    while (sizes := np.bincount(labels, counts)).min() < least and len(sizes) > 1:
+    while len(sizes := np.bincount(labels, counts)) > 1:
+        if sizes.min() >= least and (sizes // least).sum() >= (count or 0):
+            break
         labels = joined_to_nearest(rows, labels, np.arange(len(sizes)) == sizes.argmin())
-    labels = renumbered(labels)
     while labels.max() + 1 < (count or 0):
         own = np.flatnonzero(labels == np.bincount(labels, counts).argmax())
         own = own[np.argsort(rows[own, rows[own].var(axis=0).argmax()], kind="stable")]

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hedgerow.clustering.table.settings import SETTINGS
+
 
 def leak(near: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     """The share of neighbours that the labels separate, and the share that chance would."""
@@ -12,12 +14,9 @@ def leak(near: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
 
 
 def merit(near: np.ndarray, labels: np.ndarray) -> float:
-    """Modularity over the root of its greatest value.
-
-    Modularity itself favours many even clusters, and fully normalised, peeling off a few outliers.
-    """
+    """Modularity, partly normalised."""
     separated, chance = leak(near, labels)
-    return (chance - separated) / np.sqrt(max(chance, 1e-9))
+    return float((chance - separated) / max(chance, 1e-9) ** SETTINGS.evenness)
 
 
 def links_between(near: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -44,10 +44,12 @@ class Cloud:
     categories: np.ndarray
     counts: np.ndarray
 
-    def segments(self, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
-        """So many clusters, each within one of the groups."""
-        labels = self._kmeans(groups, count, seed, SETTINGS.restarts)
-        if len(labels) < SETTINGS.rows_each * count:
+    def segments(
+        self, groups: np.ndarray, count: int, seed: int, quickly: bool = False
+    ) -> np.ndarray:
+        """So many clusters, each within one of the groups. `quickly` is enough to judge a count."""
+        labels = self._kmeans(groups, count, seed, SETTINGS.restarts // (8 if quickly else 1))
+        if quickly or len(labels) < SETTINGS.rows_each * count:
             return labels
         new = redrawn(self.numbers, self.categories, labels, self.counts)
         group_of = np.zeros(count, int)
@@ -64,7 +66,7 @@ class Cloud:
         def score(count: int) -> float:
             if count not in scores:
                 # The seed is fixed, so that the user's does not change the count.
-                labels = self._kmeans(groups, count, 0, SETTINGS.restarts // 8)
+                labels = self.segments(groups, count, 0, quickly=True)
                 scores[count] = self._silhouette(labels) * merit(self.near, labels)
             return scores[count]
 
@@ -101,7 +103,7 @@ class Cloud:
 
 def depth(recipe: Recipe) -> int:
     """How many neighbours of each row the method looks at."""
-    return SETTINGS.wide_hyperedges * (recipe.k or SETTINGS.links)
+    return (recipe.k or SETTINGS.links) + SETTINGS.wider
 
 
 def as_cloud(

@@ -20,7 +20,7 @@ class Settings:
     modes_apart: float = 2  # Two modes' medians, over the sum of their interquartile ranges.
 
     # Gaps
-    least_group: int = 5  # Fewer rows are strays, however far they lie.
+    least_group: int = 4  # Fewer rows are strays, however far they lie.
     gap_axes: int = 64  # Enough for about as many groups, each in its own direction.
     scaling_rounds: int = 3  # Each finds truer neighbours than the one before.
     empty_gap: float = 5  # Nats of evidence beyond the log of the rows, which chance reaches.
@@ -33,11 +33,11 @@ class Settings:
     # The strength of a dip, in standard errors. Chance gives a cloud 2.5, and a thin curve 6.
     usual_dip: float = 1.7  # Any cloud has one so strong.
     faint_dip: float = 2.2  # The weakest that can count.
-    likely_dip: float = 3.2  # Enough to say that there is structure.
-    clear_dip: float = 4  # Enough to call two groups separated.
+    likely_dip: float = 3.2  # Enough where the data is not flat.
+    clear_dip: float = 4  # Enough to be structure by itself, and to call groups separated.
     strong_dip: float = 6  # Enough to count, even if the next is nearly as strong.
     sure_dip: float = 9  # Enough to count, whatever the others are.
-    island: float = 20  # What empty space counts as.
+    island: float = 15  # What empty space counts as.
     jump: float = 1.4  # From the weakest dip that counts to the strongest that does not.
     doubt: float = 2.5  # By so much more density errs where the data is not flat.
     most_leak: float = 0.05  # The share of a group's links that may cross a gap there.
@@ -47,11 +47,13 @@ class Settings:
     # Segments
     segment_axes: int = 40  # More add noise to the mixture's covariances.
     rows_each: int = 6  # No more axes, or clusters by choice, than one for so many rows.
-    wide_hyperedges: int = 4  # Times k. Beside the paper's, wider hyperedges steady the walk.
+    wider: int = 30  # Neighbours beyond k. Beside the paper's, wider hyperedges steady the walk.
     walk_steps: int = 2  # Fewer follow no shape, and more blur neighbouring classes.
     restarts: int = 40  # Of k-means. With fewer, a refit often ends in another optimum.
     mixture_rounds: int = 20  # Borders have all but settled by then.
     most_segments: int = 100  # Unless more are asked for, or gaps divide more groups.
+    clean_cut: float = 0.02  # The share of links that a cut between touching groups severs.
+    evenness: float = 0.75  # At 0 a cut is best in many even parts, at 1 if it peels off outliers.
     minor: float = 0.25  # A group with less of an even share has to earn its cluster.
     dominant: float = 0.75  # A group with this share of the rows is no answer by itself.
 

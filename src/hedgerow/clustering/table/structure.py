@@ -11,7 +11,7 @@ import numpy as np
 from hedgerow.clustering.table.columns import Relevance, assess
 from hedgerow.clustering.table.gaps import Gaps, find_gaps
 from hedgerow.clustering.table.joining import cluster_tree, joined_to_nearest
-from hedgerow.clustering.table.links import merit, touching_pairs
+from hedgerow.clustering.table.links import leak, merit, touching_pairs
 from hedgerow.clustering.table.modes import dithered
 from hedgerow.clustering.table.segments import Cloud, as_cloud, depth
 from hedgerow.clustering.table.settings import SETTINGS
@@ -51,7 +51,7 @@ class Structure:
         has_gap = (
             gaps is not None
             and gaps.count > 1
-            and gaps.peaks.heights[1:].max() >= SETTINGS.likely_dip
+            and gaps.peaks.heights[1:].max() >= SETTINGS.clear_dip
         )
         return self.relevance.related or bool(has_gap)
 
@@ -59,7 +59,7 @@ class Structure:
     def is_duplicates(self) -> bool:
         """Whether the table is a few rows with many copies each, which are then the clusters."""
         counts = self.cloud.counts
-        return bool(len(counts) < 2 * SETTINGS.least_group and counts.min() > 2)
+        return bool(len(counts) <= SETTINGS.scales[0] and counts.min() > 2)
 
     def best_count(self) -> int:
         """The groups that gaps divide, unless they hold more; then the best segments."""
@@ -67,17 +67,17 @@ class Structure:
         if self.is_duplicates:
             return len(self.masked)
         if gaps is None or gaps.count == 1:
-            return self.cloud.best_count(self.groups)
+            return self._fewest_that_explain(self.cloud.best_count(self.groups))
         if not self._holds_more:
             return gaps.count
         count = self.cloud.best_count(gaps.groups)
-        if self._largest.mean() >= SETTINGS.dominant or os.environ.get("X") == "a":
+        if self._largest.mean() >= SETTINGS.dominant:
             return count
-        # Groups of like size are an answer, which only valleys within them can overrule.
+        # Groups of like size are an answer, which only a valley within one can overrule.
         labels = self.cloud.segments(gaps.groups, count, 0)
         pairs = touching_pairs(self.cloud.near, labels, gaps.between(labels) == 0)
-        errors = [valley(gaps.rows[one], gaps.rows[other]).errors for one, other in pairs]
-        return count if errors and np.median(errors) > SETTINGS.chance_valley else gaps.count
+        found = (valley(gaps.rows[one], gaps.rows[other]) for one, other in pairs)
+        return count if any(each.is_real for each in found) else gaps.count
 
     def clusters(self, count: int, seed: int) -> np.ndarray:
         """The cluster of each row."""
@@ -117,8 +117,24 @@ class Structure:
         is_cloud = self._largest.mean() >= SETTINGS.dominant and is_blob(self.rows[self._largest])
         if self.gaps and self.gaps.flat and not is_cloud:
             return False
-        values = self.masked[self._largest]
-        return assess(values, None, self.encoder.categorical, np.arange(len(values))).related
+        return self._are_related(self._largest)
+
+    def _fewest_that_explain(self, most: int) -> int:
+        """The first clean cut that leaves no columns related in any cluster; more would tile noise."""
+        for count in range(2, min(most, SETTINGS.few_values)):
+            labels = self.cloud.segments(self.groups, count, 0, quickly=True)
+            if leak(self.cloud.near, labels)[0] > SETTINGS.clean_cut:
+                break
+            # In a small cluster a relation would not show.
+            if np.bincount(labels).min() > SETTINGS.scales[-1] and not any(
+                self._are_related(labels == at) for at in range(count)
+            ):
+                return count
+        return most
+
+    def _are_related(self, marked: np.ndarray) -> bool:
+        rows = as_rows(self.cloud.counts[marked])
+        return assess(self.masked[marked], None, self.encoder.categorical, rows).related
 
 
 def find_structure(recipe: Recipe, sample: Sample, data: Dataset | None = None) -> Structure:
@@ -143,8 +159,5 @@ def find_structure(recipe: Recipe, sample: Sample, data: Dataset | None = None) 
     cloud = as_cloud(masked, encoder, relevance.weights, neighbours, recipe)
     # Smoothing opens gaps around every small component, and axes of noise have none.
     is_blind = points.smoothed or (points.are_axes and not relevance.related)
-    gaps = None if is_blind else find_gaps(spread, encoder, relevance, points.counts, cloud.near)
+    gaps = None if is_blind else find_gaps(spread, encoder, relevance, points.counts)
     return Structure(masked, encoder, relevance, cloud, gaps)
-
-
-import os

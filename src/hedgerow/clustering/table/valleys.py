@@ -21,8 +21,12 @@ class Valley(NamedTuple):
     share: float = 1
 
     @property
+    def is_real(self) -> bool:
+        return self.errors >= 2 * SETTINGS.chance_valley
+
+    @property
     def is_deep(self) -> bool:
-        return self.errors >= 2 * SETTINGS.chance_valley and self.share <= SETTINGS.deep_valley
+        return self.is_real and self.share <= SETTINGS.deep_valley
 
 
 def valley(one: np.ndarray, other: np.ndarray, whiten: bool = True) -> Valley:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from hedgerow.clustering.fit import Fit
-from hedgerow.clustering.second_look import ENOUGH, ODDEST, rare_copies
+from hedgerow.clustering.table.second_look import ENOUGH, ODDEST, rare_copies
 from hedgerow.construction.features.sample import Sample, many_copies, unscaled
 from hedgerow.dataset import Dataset
 
@@ -59,7 +59,7 @@ def fit_by_sample(population: Population, method: Callable[[Draw], Fit]) -> tupl
         return draw.data, fit
     assert fit.model is not None
     raw, duplicated, redraw = population.candidates(fit)
-    copies = rare_copies(fit.model.exemplars, raw, duplicated, population.thinning)
+    copies = rare_copies(fit.model.exemplars, raw, duplicated)
     note = ""
     if copies.any():
         fit = method(draw := redraw(copies))
