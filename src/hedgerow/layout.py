@@ -7,7 +7,6 @@ random strangers. The clusters have no say in it.
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from hedgerow.construction.features.axes import principal_axes
 from hedgerow.construction.features.sample import unscaled
@@ -15,6 +14,9 @@ from hedgerow.construction.features.views import View
 from hedgerow.construction.search.nearest import nearest, neighbours_among
 from hedgerow.core.distinct import mix
 from hedgerow.core.jit import flat_kernel, inner_kernel
+from hedgerow.core.laplacian import Laplacian
+from hedgerow.core.tree import renumbered
+from hedgerow.core.walk import Walk
 from hedgerow.dataset import AXES, Dataset
 from hedgerow.parallel import report_progress, serial_libraries
 
@@ -41,9 +43,12 @@ def layout(data: Dataset, seed: int = 0) -> np.ndarray:
         if data.kind == "table":
             positions, of_node = _of_rows(data, random), data.points.of_row
             positions = _framed(positions, positions)
+        elif data.layers is None:
+            positions = _of_vertices(data.vertices.incidence, data.laplacian, random)
+            of_node = data.vertices.of_node
         else:
-            vertices = data.vertices if data.layers is None else data.layers.joined(0.5)
-            positions, of_node = _of_vertices(vertices.incidence, random), vertices.of_node
+            incidence, weights, _, of_node = data.layers.joined(0.5)
+            positions = _of_vertices(incidence, Laplacian.of(incidence, weights), random)
     return np.vstack([positions, [np.nan, np.nan]])[of_node]
 
 
@@ -118,23 +123,23 @@ def _weights(coordinates: np.ndarray, columns: np.ndarray, first_step: int) -> n
     return weights
 
 
-def _of_vertices(incidence: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
+def _of_vertices(
+    incidence: sparse.csr_array, laplacian: Laplacian, random: np.random.Generator
+) -> np.ndarray:
     """The start is noise that a walk has smoothed, in which nodes of one group come to agree."""
     incidence = incidence[np.diff(incidence.indptr) > 1]
-    linked = np.flatnonzero(incidence.sum(axis=0))
+    linked = np.flatnonzero(incidence.sum(axis=0) * laplacian.null)
     positions = np.full((incidence.shape[1], 2), np.nan)
     if not len(linked):
         return positions
-    incidence = incidence[:, linked].astype(np.float32)
-    back, sizes = incidence.T.tocsr(), incidence.sum(axis=1)[:, None]
-    firsts = np.repeat(incidence.indices[incidence.indptr[:-1]], np.diff(incidence.indptr))
-    links = sparse.coo_array((incidence.data, (firsts, incidence.indices)), (len(linked),) * 2)
-    part, degrees = connected_components(links, directed=False)[1], back.sum(axis=1)
+    incidence, laplacian = incidence[:, linked], laplacian.restricted(linked)
+    walk, degrees = Walk.of(laplacian, np.float32), laplacian.null**2
+    part = renumbered(laplacian.components())
     shares = (degrees / np.bincount(part, degrees)[part]).astype(np.float32)
     means = sparse.csr_array((shares, (part, np.arange(len(part)))))
     values = random.standard_normal((len(linked), WALKS), np.float32)
     for _ in range(WALK_STEPS):
-        values = back @ (incidence @ values / sizes) / degrees[:, None]
+        values = walk.step(values)
         values -= (means @ values)[part]
     counts = np.bincount(part)
     large = counts >= min(SMALL * len(part), counts.max())

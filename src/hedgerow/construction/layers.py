@@ -7,8 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
+from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.once import once
 from hedgerow.core.vertices import Vertices
+from hedgerow.core.walk import Walk
 
 STEPS = 10
 
@@ -39,28 +41,20 @@ class Layers:
 
     @once
     def has_company(self) -> np.ndarray:
-        return self._shares @ self.vertices.incidence > 0
+        return self._company.null > 0
 
     @once
-    def _shares(self) -> np.ndarray:
-        """What a member of each hyperedge gives to each other member."""
-        others = np.diff(self.vertices.incidence.indptr) - 1
-        return (
-            self.vertices.weights
-            / self.vertices.weights.max(initial=1e-300)
-            / others.clip(1)
-            * (others > 0)
-        )
+    def _company(self) -> Laplacian:
+        """Weighted so that a hyperedge gives each member its whole weight in the other members."""
+        incidence, weights, _, _ = self.vertices
+        sizes = np.diff(incidence.indptr)
+        to_others = sizes / (sizes - 1).clip(1) * (sizes > 1)
+        return Laplacian.of(incidence, weights / weights.max(initial=1e-300) * to_others)
 
     @once
     def to_company(self) -> LinearOperator:
         """The mean over a vertex's hyperedges of their other members' values; 0 without any."""
-        incidence = self.vertices.incidence.astype(np.float32)
-        degrees = ((np.diff(incidence.indptr) - 1) * self._shares) @ incidence
-        scale = 1 / np.where(degrees > 0, degrees, np.inf)
-        back = (_diagonal(scale) @ incidence.T @ _diagonal(self._shares)).tocsr()
-        own = _diagonal(scale * (self._shares @ incidence))
-        return aslinearoperator(back) @ aslinearoperator(incidence) - aslinearoperator(own)
+        return Walk.of(self._company, np.float32).to_others()
 
     @once
     def to_neighbours(self) -> LinearOperator:

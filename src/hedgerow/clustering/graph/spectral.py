@@ -9,8 +9,11 @@ from hedgerow.clustering.graph.components import Components, find_components
 from hedgerow.clustering.graph.eigen import Spectrum, lowest_eigenpairs
 from hedgerow.core.kmeans import kmeans
 from hedgerow.core.laplacian import Laplacian
+from hedgerow.core.walk import Walk
 
 MAX_CHOSEN = 20  # The eigengap adds at most this many clusters to the components.
+# A hyperedge passes on its shares in at most so many clusters, or more while all fit in so many.
+CLUSTERS_PER_EDGE, EXACT_SHARES = 32, 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +92,27 @@ def cut(embedding: Embedding, counts: np.ndarray, seed: int) -> np.ndarray:
 
 def memberships(laplacian: Laplacian, labels: np.ndarray) -> sparse.csr_array:
     """The chance that a step to another member of a node's hyperedges ends in each cluster."""
-    factor, null = laplacian.factor, laplacian.null
-    clustered = np.flatnonzero(labels >= 0)
+    walk, clustered = Walk.of(laplacian), np.flatnonzero(labels >= 0)
     shape = (len(labels), labels.max() + 1)
-    own = sparse.csr_array((null[clustered], (clustered, labels[clustered])), shape)
+    own = sparse.csr_array((np.ones(len(clustered)), (clustered, labels[clustered])), shape)
+    most = max(CLUSTERS_PER_EDGE, EXACT_SHARES // max(1, walk.to_edges.nnz))
+    by_edge = _thinned(walk.to_edges @ own, most)
     # A step back to the node itself is left out, unless it has no other company.
-    stays = np.bincount(factor.indices, factor.data**2, len(labels)) * (1 - 1e-12)
-    reach = sparse.csr_array(laplacian.transposed @ (factor @ own) - own * stays[:, None])
+    reach = sparse.csr_array(walk.to_nodes @ by_edge - own * (walk.stays * (1 - 1e-12))[:, None])
     reach.data = reach.data.clip(0)
     totals = reach.sum(axis=1)
     return sparse.diags_array((labels >= 0) / np.where(totals > 0, totals, 1)) @ reach
+
+
+def _thinned(rows: sparse.csr_array, most: int) -> sparse.csr_array:
+    """Each row of over `most` entries, rounded to so many equal parts of its sum.
+
+    Else every member of a huge hyperedge would hold a share in every cluster.
+    """
+    rows.sort_indices()
+    for row in np.flatnonzero(np.diff(rows.indptr) > most):
+        entries = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
+        part = entries.sum() / most
+        entries[:] = part * np.diff(np.round(entries.cumsum() / part), prepend=0)
+    rows.eliminate_zeros()
+    return rows
