@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from hedgerow.construction.features.axes import subspace_iteration
 from hedgerow.parallel import map_blocks, report_progress
 
 BLOCK_VALUES = 2**20
@@ -84,25 +85,23 @@ def leading_axes(residuals: Residuals, count: int) -> tuple[np.ndarray, np.ndarr
     ends = np.cumsum([block.shape[0] for block in blocks])
     tasks = list(zip(blocks, np.split(multiples, ends[:-1]), strict=True))
     shape = (len(average), min(count + SPARE, *rows.shape))
-    image = np.random.default_rng(0).standard_normal(shape, np.float32)
     rounds = int(np.clip(ROUND_VALUES // rows.nnz, *ROUNDS))
+    done = iter(range(1, rounds + 1))
 
-    def product(block: sparse.csr_array, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        embedding = block @ basis - np.outer(own, shift)
-        return block.T @ embedding, own @ embedding
+    def scatter(basis: np.ndarray) -> np.ndarray:
+        shift = average @ basis
 
-    for done in range(rounds + 1):
-        squares, turn = np.linalg.eigh((image.T @ image).astype(np.float64))
-        held = np.flatnonzero(squares >= 1e-7 * squares[-1])[::-1]
-        lengths = np.sqrt(squares[held].clip(1e-20))
-        basis = image @ (turn[:, held] / lengths).astype(np.float32)
-        if done < rounds:
-            shift = average @ basis
-            image = np.zeros_like(basis)
-            back = np.zeros(len(held), np.float32)
-            for part, own in map_blocks(product, tasks):
-                image += part
-                back += own
-            image -= np.outer(average, back)
-            report_progress("Finding the leading axes", done + 1, rounds)
-    return basis[:, :count], lengths[:count] / len(multiples)
+        def product(block: sparse.csr_array, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            embedding = block @ basis - np.outer(own, shift)
+            return block.T @ embedding, own @ embedding
+
+        image, back = np.zeros_like(basis), np.zeros(basis.shape[1], np.float32)
+        for part, own in map_blocks(product, tasks):
+            image += part
+            back += own
+        image -= np.outer(average, back)
+        report_progress("Finding the leading axes", next(done), rounds)
+        return image
+
+    axes, squares = subspace_iteration(scatter, shape, rounds)
+    return axes[:, :count], squares[:count] / len(multiples)
