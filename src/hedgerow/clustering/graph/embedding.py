@@ -31,8 +31,10 @@ def spectral_embedding(
 ) -> pd.DataFrame:
     """The Laplacian's lowest eigenvectors, indexed by node; `attrs["eigenvalues"]` goes with them.
 
-    Each component gives one eigenvalue 0, the largest component first. With `normalize`, each row
-    is scaled to length 1. Isolated nodes are at the origin.
+    Each component gives one eigenvalue 0, the largest component first. So that small ones do not
+    use up the dimensions, those with under 1 / `dimensions` of the nodes and under half as many as
+    the largest lie at the origin, with the isolated nodes. With `normalize`, each other row is
+    scaled to length 1.
     """
     check_count("dimensions", dimensions, 1)
     hypergraph = as_dataset(X, **construction).listed
@@ -41,7 +43,10 @@ def spectral_embedding(
     if dimensions > (connected := np.count_nonzero(operator.null)):
         raise InputError(f"{dimensions} dimensions need more than the {connected} connected nodes")
     components = find_components(operator, np.ones(len(positions)), None)
-    parts = replace(components, main=min(dimensions, len(components.sizes))).main_nodes()
+    sizes = components.sizes
+    large = np.count_nonzero(sizes >= min(connected / dimensions, sizes[0] / 2))
+    needed = np.searchsorted(sizes.cumsum(), dimensions) + 1  # A node gives one eigenvector.
+    parts = replace(components, main=min(dimensions, max(int(large), int(needed)))).main_nodes()
     pairs = []
     for nodes in parts:
         count = min(len(nodes), dimensions - len(parts) + 1)
