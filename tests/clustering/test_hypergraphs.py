@@ -161,7 +161,7 @@ def test_any_small_hypergraph_gives_the_count_or_a_message(hypergraph, method, c
     assert set(result.labels[connected]) == set(range(count or result.n_clusters))
     trust = result.trust
     assert len(trust.cluster_stability) == result.n_clusters and not trust.stability > 1
-    assert ("noise" in trust.verdict) != trust.structured
+    assert ("no groups" in trust.verdict) != trust.structured and "noise" not in trust.verdict
     assert trust.structured or not trust.separated
 
 
@@ -179,7 +179,7 @@ def test_trust_tells_groups_from_noise():
     noise = hr.cluster(planted(0, 1, 200, 1000)[0])
     assert real.trust.structured and real.trust.stability > 0.9
     assert not noise.trust.structured and noise.n_clusters == 1
-    assert "no structure" in noise.trust.verdict
+    assert "no groups that keep to themselves" in noise.trust.verdict
 
 
 def test_separate_groups_are_not_noise():

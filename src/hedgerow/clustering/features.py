@@ -5,21 +5,25 @@ table's are. The more a node's features resemble its company's, the more of the 
 hyperedges. Where the hyperedges by themselves give firm clusters, those are kept.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
+from scipy import sparse
 
 from hedgerow.clustering.fit import Fit, Request
-from hedgerow.clustering.graph.default import are_separated, fit_hypergraph, fit_vertices
+from hedgerow.clustering.graph.default import fit_hypergraph, fit_vertices
 from hedgerow.clustering.graph.spectral import unit_rows
-from hedgerow.clustering.table.methods import fit_table, is_structured
+from hedgerow.clustering.graph.verdict import are_separated
+from hedgerow.clustering.table.default import is_structured
+from hedgerow.clustering.table.methods import fit_table
 from hedgerow.clustering.trust import FAIRLY, Verdict
 from hedgerow.columns.schema import Schema
 from hedgerow.columns.table import Table
+from hedgerow.construction.features.axes import subspace_iteration
 from hedgerow.construction.layers import Layers
 from hedgerow.construction.search.nearest import nearest
 from hedgerow.core.laplacian import Laplacian
@@ -47,7 +51,7 @@ def fit_with_features(data: Dataset, request: Request) -> Fit:
         fit = fit_vertices(joined, Laplacian.of(joined.incidence, joined.weights), request)
         return _noted(fit, 0.5, "as equal layers")
     agreement, errors = layers.agreement()
-    related, structured = errors > RELATED, is_structured(table)
+    related, structured = errors > RELATED, is_structured(table, request.seed)
     if structured and not related and (request.n_clusters or 1) <= len(table.points):
         fit = fit_table(table, request)
         # Any cloud can be cut into stable segments, so a dense table must show a gap as well.
@@ -133,7 +137,14 @@ def _joined(fit: Fit, strays: np.ndarray, levels: np.ndarray, shares: Any) -> Fi
 
 def _of_nodes(fit: Fit, unassigned: str) -> Fit:
     """Without what only a table's rows have."""
-    return replace(fit, odd_in=None, model=None, unassigned={unassigned: fit.labels < 0})
+    evidence = replace(fit.evidence, judge=partial(_in_words_for_nodes, fit.evidence.judge))
+    return replace(
+        fit, evidence=evidence, odd_in=None, model=None, unassigned={unassigned: fit.labels < 0}
+    )
+
+
+def _in_words_for_nodes(judge: Callable[[], Verdict]) -> Verdict:
+    return judge()._replace(of_hypergraph=True)
 
 
 def _noted(fit: Fit, share: float, why: str) -> Fit:
@@ -152,13 +163,16 @@ def _embed(layers: Layers, company: float, neighbours: float, clusters: int | No
     if neighbours:  # The features' own axes are sound.
         embedding = smoothing.matmat(copies @ layers.embedding) * scale
     else:  # What is too faint in each node may show in the mean of its company.
-        random, weights = np.random.default_rng(0), scale * layers.has_company[:, None]
-        axes = random.standard_normal((rows.shape[1], min(AXES, rows.shape[1])), np.float32)
+        weights = scale * layers.has_company[:, None]
+
+        def scatter(axes: np.ndarray) -> np.ndarray:
+            smoothed = smoothing.matmat(copies @ (rows @ axes.astype(np.float32))) * weights
+            back = copies.T @ smoothing.rmatmat((smoothed - smoothed.mean(axis=0)) * weights)
+            return (rows.T @ back).astype(float)
+
+        shape = (rows.shape[1], min(AXES, rows.shape[1]))
         with serial_libraries():
-            for _ in range(ROUNDS):
-                embedding = smoothing.matmat(copies @ (rows @ axes)) * weights
-                back = copies.T @ smoothing.rmatmat((embedding - embedding.mean(axis=0)) * weights)
-                axes = linalg.svd(rows.T @ back, full_matrices=False)[0]
+            axes = subspace_iteration(scatter, shape, ROUNDS)[0].astype(np.float32)
             embedding = smoothing.matmat(copies @ (rows @ axes[:, : max(8, clusters or 0)])) * scale
     embedding = embedding.astype(float) - embedding[reached[:, 0] > 0].mean(axis=0)
     embedding = (
@@ -182,4 +196,4 @@ def _of_embedding(embedding: np.ndarray, request: Request) -> Fit:
 def _judge(layers: Layers, share: float, fit: Fit, seed: int) -> Verdict:
     """Smoothing opens gaps of its own, so the layers themselves must show them too."""
     apart = fit.evidence.judge().separated and are_separated(layers.joined(share), fit.labels, seed)
-    return Verdict(True, apart)
+    return Verdict(True, apart, of_hypergraph=True)

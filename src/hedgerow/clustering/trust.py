@@ -1,4 +1,4 @@
-"""How far to trust clusters: do they return when data is left out, and do they beat noise?"""
+"""How far to trust clusters: do they return when data is left out, and do they beat chance?"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ class Verdict(NamedTuple):
     structured: bool
     separated: bool
     gap_groups: int = 1
+    of_hypergraph: bool = False
+    chance_pieces: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,14 @@ class Trust:
             or hyperedges. 1 means that the same clusters come back every time.
         cluster_stability: The same index over the pairs of each cluster's nodes. `stability` is
             their mean, weighted by pairs.
-        structured: Whether the data hangs together more than a shuffled copy does.
+        structured: Whether the data hangs together more than a shuffled copy does. For a
+            hypergraph, whether it has groups that keep to themselves.
         separated: Whether gaps divide the clusters. If not, they are segments of a cloud.
         level_stability: The stability of each level, by its count.
         gap_groups: Into how many groups gaps divide the data; 1 if there are none.
         level_cluster_stability: `cluster_stability` at each level, by its count.
+        of_hypergraph: Whether the clusters are of a hypergraph's nodes.
+        chance_pieces: Whether they are separate pieces such as a shuffled copy has too.
     """
 
     stability: float
@@ -48,15 +53,23 @@ class Trust:
     level_stability: Mapping[int, float]
     gap_groups: int
     level_cluster_stability: Mapping[int, tuple[float, ...]]
+    of_hypergraph: bool = False
+    chance_pieces: bool = False
 
     @property
     def verdict(self) -> str:
         """A sentence or two in plain words."""
+        pieces = "They are separate pieces, though chance leaves such pieces too."
+        if not self.structured and self.of_hypergraph:
+            none = "There are no groups that keep to themselves more than in shuffled data."
+            return f"{pieces} {none}" if self.chance_pieces else none
         if not self.structured:
             return "There is no structure that shuffled data would not show: treat this as noise."
         if len(self.cluster_stability) < 2:
             return "There is structure, which a single cluster does not show."
-        if self.separated:
+        if self.chance_pieces:
+            kind = pieces
+        elif self.separated:
             kind = "They are separated clusters: gaps divide them."
         elif self.gap_groups > 1:
             kind = f"They are segments of {self.gap_groups} groups that gaps divide."
@@ -83,7 +96,7 @@ class Evidence:
     seed: int
 
     def trust(self) -> Trust:
-        structured, separated, groups = self.judge()
+        structured, separated, groups, *wording = self.judge()
         measured = stability(self.levels, self.rerun, self.seed)
         counts = (self.levels.max(axis=0) + 1).tolist()
         by_level = {count: overall for count, (overall, _) in zip(counts, measured, strict=True)}
@@ -91,7 +104,9 @@ class Evidence:
         separated = structured and separated and not measured[self.chosen][0] < FAIRLY
         groups = 1 if by_level.get(groups, 1) < FAIRLY else groups
         each = {count: own for count, (_, own) in zip(counts, measured, strict=True)}
-        return Trust(*measured[self.chosen], structured, separated, by_level, groups, each)
+        return Trust(
+            *measured[self.chosen], structured, separated, by_level, groups, each, *wording
+        )
 
 
 def stability(levels: np.ndarray, rerun: Rerun, seed: int) -> list[tuple[float, tuple[float, ...]]]:

@@ -1,40 +1,38 @@
-"""Clustering the nodes of a hypergraph, by spectral clustering or by modularity."""
+"""Clustering the nodes of a hypergraph: the method, the sizes, the levels and the verdict."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from hedgerow.clustering.fit import Fit, Request
-from hedgerow.clustering.graph.components import find_components
-from hedgerow.clustering.graph.leiden import modularity, polish
-from hedgerow.clustering.graph.modularity import communities, link_graph
-from hedgerow.clustering.graph.nesting import leak_ratio, parts_within, tree_around, unmerged
-from hedgerow.clustering.graph.shuffling import beats_chance
+from hedgerow.clustering.graph.communities import Communities
+from hedgerow.clustering.graph.hierarchy import offered_counts, tree_around
+from hedgerow.clustering.graph.request import as_requested
+from hedgerow.clustering.graph.resolution import inside
+from hedgerow.clustering.graph.settings import AUTO, MODULARITY
+from hedgerow.clustering.graph.sizes import absorbed
 from hedgerow.clustering.graph.spectral import cut, embed, memberships
-from hedgerow.clustering.levels import level_counts
-from hedgerow.clustering.trust import KEPT, Evidence, Verdict
+from hedgerow.clustering.graph.verdict import convincing, has_groups, judge
+from hedgerow.clustering.trust import KEPT, Evidence
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.tree import ClusterTree, renumbered
 from hedgerow.core.vertices import Vertices
+from hedgerow.core.words import counted
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
-
-# Modularity prefers its own optimum by construction, so the eigenvectors need only come close.
-CLOSE_ENOUGH = 0.98
-SPECTRAL_NODES = 20_000  # Above this, "auto" does not try the eigenvectors.
-SPECTRAL_COUNT = 50  # Nor for more clusters than this.
-LIKE = 0.5  # A component with this share of the median cluster's nodes is no fragment.
-FEW_COMPONENTS = 12  # So few are plainly apart, however little a shuffle would change.
-SEPARATED = 1 / 3  # Separated clusters cut at most this share of the links that chance would.
 
 
 class _Found(NamedTuple):
     labels: np.ndarray
     method: str
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
     tree: ClusterTree | None = None
+
+    @property
+    def n_clusters(self) -> int:
+        return int(self.labels.max()) + 1
 
     def cuts(self, counts: list[int]) -> np.ndarray:
         if self.tree is None:
@@ -48,40 +46,40 @@ def fit_hypergraph(data: Dataset, request: Request) -> Fit:
 
 
 def fit_vertices(vertices: Vertices, laplacian: Laplacian, request: Request) -> Fit:
-    clusters, method, seed = request.n_clusters, request.method, request.seed
-    connected = int(np.count_nonzero(laplacian.null))
-    if not connected:
-        raise InputError("the hypergraph has no node in any hyperedge, so nothing can be clustered")
-    if (clusters or 1) > connected:
-        raise InputError(
-            f"{clusters} clusters were asked for, but only {connected:,} nodes are in a hyperedge"
-        )
-    structured = (
-        None if clusters or method == "spectral" else _has_structure(vertices, laplacian, seed)
-    )
-    if structured is False:
-        found = _Found(np.where(laplacian.null > 0, 0, -1), "modularity", ())
+    """`fit_hypergraph`, for any hyperedges in canonical order."""
+    isolated = laplacian.null == 0
+    if request.min_size > 1:
+        vertices, laplacian = _without_small_pieces(vertices, laplacian, request.min_size)
+    _check_room(isolated, laplacian, request)
+    settings = AUTO if request.method == "auto" else MODULARITY
+    search = Communities(vertices, laplacian, request.n_clusters, request.seed, settings)
+    by_test = request.n_clusters is None and request.method != "spectral"
+    notes: tuple[str, ...] = ()
+    if by_test and (other := convincing(search)) is not search:
+        search, notes = other, ("Only the members show groups, so weights were left aside.",)
+    is_one = by_test and not has_groups(search) and not _falls_apart(search)
+    if is_one:
+        found = _Found(np.where(laplacian.null > 0, 0, -1), "modularity")
     else:
-        found = _cluster(vertices, laplacian, clusters, method, seed)
-    chosen = int(found.labels.max()) + 1
-    counts = level_counts(found.tree, chosen, []) if found.tree else [chosen]
-    levels = found.cuts(counts)
-    labels, isolated = levels[:, counts.index(chosen)], laplacian.null == 0
+        found = _cluster(search, request.method, request.min_size)
+
+    counts = _level_counts(found, request.min_size)
+    levels, chosen = found.cuts(counts), counts.index(found.n_clusters)
+    labels = levels[:, chosen]
     shares = memberships(laplacian, labels)
     held = shares[np.arange(len(labels)), labels]
     degrees = np.bincount(vertices.incidence.indices, minlength=len(labels))
-    rerun = partial(
-        _rerun, vertices, counts, chosen, found.method if found.tree is None else "modularity"
-    )
-    judge = partial(_judge, vertices, laplacian, labels, structured, seed)
+    rerun = partial(_rerun, search.vertices, request, counts, found.n_clusters)
+    # Whether there are groups does not depend on the count that was asked for.
+    tested = search if by_test else replace(search, asked=None, settings=AUTO)
     return Fit(
         levels,
         shares,
         1 - held * degrees / (degrees + 1),  # A single hyperedge is a weak hold.
-        Evidence(levels, counts.index(chosen), rerun, judge, seed),
+        Evidence(levels, chosen, rerun, partial(judge, tested, labels), request.seed),
         found.method,
-        found.notes,
-        is_one_by_default=structured is False,
+        (*found.notes, *notes),
+        is_one_by_default=is_one,
         unassigned={
             "Isolated nodes": isolated,
             "Nodes of components too small to count": (labels < 0) & ~isolated,
@@ -89,87 +87,79 @@ def fit_vertices(vertices: Vertices, laplacian: Laplacian, request: Request) -> 
     )
 
 
-def _cluster(
-    vertices: Vertices,
-    laplacian: Laplacian,
-    clusters: int | None,
-    method: str,
-    seed: int,
-    runs: int | None = None,
-) -> _Found:
-    def spectral() -> _Found:
-        embedding = embed(laplacian, vertices.counts, clusters)
-        return _Found(cut(embedding, vertices.counts, seed), "spectral", embedding.notes)
-
-    if method == "spectral":
-        return spectral()
-    components = find_components(laplacian, vertices.counts, clusters)
-    main = np.flatnonzero((components.of_node >= 0) & (components.of_node < components.main))
-    graph = link_graph(vertices.incidence[:, main], vertices.weights, seed)
-    if clusters is not None and components.main >= clusters:
-        found = spectral()  # The components alone decide.
-        labels = found.labels[main]
-    else:
-        labels = communities(graph, clusters, seed, runs)
-        found = _Found(labels, "modularity", components.notes)
-        if method == "auto" and len(main) <= SPECTRAL_NODES and (clusters or 0) <= SPECTRAL_COUNT:
-            other = spectral()
-            rival = polish(graph, other.labels[main], 1.0)
-            if modularity(graph, rival) >= CLOSE_ENOUGH * modularity(graph, labels):
-                found, labels = other, rival
-    if clusters is None:
-        labels, parts = unmerged(graph, labels, seed)
-        # A component that is about as large as the clusters found is one more of them.
-        usual = np.median(np.bincount(labels, vertices.counts[main]))
-        if (last := np.count_nonzero(components.sizes >= max(LIKE * usual, 4))) > components.main:
-            more = np.flatnonzero(
-                (components.of_node >= components.main) & (components.of_node < last)
-            )
-            beside = link_graph(vertices.incidence[:, more], vertices.weights, seed)
-            own = unmerged(beside, components.of_node[more] - components.main, seed)
-            labels, parts = (
-                np.append(a, b + a.max() + 1) for a, b in zip((labels, parts), own, strict=True)
-            )
-            main, graph = np.append(main, more), sparse.block_diag([graph, beside], "csr")
-    else:
-        parts = parts_within(graph, labels, seed)[0]
-    tree = tree_around(graph, renumbered(labels), parts)
-    leaf_of = np.full(len(vertices.counts), -1)
-    leaf_of[main] = tree.leaf_of
-    tree = ClusterTree(tree.parents, tree.heights, leaf_of)
-    return found._replace(labels=tree.cut(len(np.unique(labels))), tree=tree)
+def _falls_apart(search: Communities) -> bool:
+    """Whether it is more than one component and the fragments that chance leaves beside one."""
+    components = search.components
+    return 1 < components.main == len(components.sizes) or bool(search.is_held[1:].any())
 
 
-def _has_structure(vertices: Vertices, laplacian: Laplacian, seed: int) -> bool:
-    components = find_components(laplacian, vertices.counts, None)
-    if 1 < components.main == len(components.sizes) <= FEW_COMPONENTS:
-        return True
-    return beats_chance(vertices.incidence, seed)
+def _without_small_pieces(
+    vertices: Vertices, laplacian: Laplacian, min_size: int
+) -> tuple[Vertices, Laplacian]:
+    component_of, incidence = laplacian.components() + 1, vertices.incidence
+    is_large = np.bincount(component_of)[component_of] >= min_size
+    return _with_hyperedges(vertices, np.flatnonzero(incidence @ is_large))
 
 
-def _judge(
-    vertices: Vertices, laplacian: Laplacian, labels: np.ndarray, structured: bool | None, seed: int
-) -> Verdict:
-    structured = _has_structure(vertices, laplacian, seed) if structured is None else structured
-    return Verdict(structured, are_separated(vertices, labels, seed))
+def _with_hyperedges(vertices: Vertices, kept: np.ndarray) -> tuple[Vertices, Laplacian]:
+    vertices = vertices._replace(incidence=vertices.incidence[kept], weights=vertices.weights[kept])
+    return vertices, Laplacian.of(vertices.incidence, vertices.weights)
 
 
-def are_separated(vertices: Vertices, labels: np.ndarray, seed: int) -> bool:
-    """Whether the clusters of the vertices cut far fewer links than chance would."""
-    placed = np.flatnonzero(labels >= 0)
-    graph = link_graph(vertices.incidence[:, placed], vertices.weights, seed)
-    return leak_ratio(graph, labels[placed]) <= SEPARATED
+def _check_room(isolated: np.ndarray, laplacian: Laplacian, request: Request) -> None:
+    count, connected = request.n_clusters or 1, np.count_nonzero(~isolated)
+    if not connected:
+        raise InputError("the hypergraph has no node in any hyperedge, so nothing can be clustered")
+    if count > connected:
+        raise InputError(
+            f"{count} clusters were asked for, but only {connected:,} nodes are in a hyperedge"
+        )
+    if count * request.min_size > (usable := np.count_nonzero(laplacian.null)):
+        raise InputError(
+            f"{counted(count, 'cluster')} of at least {request.min_size:,} nodes cannot be made of "
+            f"the {usable:,} that are in components so large; lower the least size"
+        )
+
+
+def _cluster(search: Communities, method: str, min_size: int) -> _Found:
+    """The clusters that were asked for, in their tree."""
+    if method == "spectral" and min_size == 1:
+        embedding = embed(search.laplacian, search.vertices.counts, search.asked)
+        labels = cut(embedding, search.vertices.counts, search.seed)
+        return _Found(labels, "spectral", embedding.notes)
+    nodes, graph, labels, parts, winner = as_requested(search, method, min_size)
+    labels = renumbered(labels)
+    if min_size > 1:
+        parts = np.unique(labels * (parts.max() + 1) + parts, return_inverse=True)[1]
+        parts = absorbed(inside(graph, labels), parts, min_size)
+    tree = tree_around(graph, labels, parts)
+    leaf_of = np.full(len(search.vertices.counts), -1)
+    leaf_of[nodes] = tree.leaf_of
+    tree = replace(tree, leaf_of=leaf_of)
+    shown = None if method == "spectral" else tree
+    return _Found(tree.cut(labels.max() + 1), winner, search.components.notes, shown)
+
+
+def _level_counts(found: _Found, min_size: int) -> list[int]:
+    if found.tree is None:
+        return [found.n_clusters]
+    clustered = found.labels >= 0
+    counts = offered_counts(found.tree, found.n_clusters, int(clustered.sum()) // 3)
+    return [x for x in counts if np.bincount(found.tree.cut(x)[clustered]).min() >= min_size]
 
 
 def _rerun(
-    vertices: Vertices, counts: list[int], chosen: int, method: str, seed: int
+    vertices: Vertices, request: Request, counts: list[int], chosen: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     edges = len(vertices.weights)
     kept = np.sort(np.random.default_rng(seed).permutation(edges)[: int(np.ceil(KEPT * edges))])
-    vertices = vertices._replace(incidence=vertices.incidence[kept], weights=vertices.weights[kept])
-    laplacian = Laplacian.of(vertices.incidence, vertices.weights)
-    clusters = min(chosen, int(np.count_nonzero(laplacian.null)))
-    found = _cluster(vertices, laplacian, clusters, method, seed, runs=1)
-    return np.arange(len(vertices.counts)), found.cuts(
-        [clusters if x == chosen else x for x in counts]
-    )
+    vertices, laplacian = _with_hyperedges(vertices, kept)
+    count = min(chosen, int(np.count_nonzero(laplacian.null)))
+    settings = replace(AUTO if request.method == "auto" else MODULARITY, runs=1, spectral_nodes=0)
+    search = Communities(vertices, laplacian, count, seed, settings)
+    try:
+        found = _cluster(search, request.method, request.min_size)
+    except InputError:  # What is left has too few clusters of the least size.
+        found = _cluster(search, request.method, 1)
+    levels = found.cuts([count if x == chosen else x for x in counts])
+    return np.arange(len(vertices.counts)), levels

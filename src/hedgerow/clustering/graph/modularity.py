@@ -7,9 +7,9 @@ cost that grows with s and not with its square.
 """
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -22,8 +22,7 @@ from hedgerow.parallel import map_blocks
 REACH = 16  # Members on each side, around a ring in random order, that a member is linked to.
 MAX_LINKS = 30_000_000
 HUB = 200  # Links of one community.
-MANY = 100
-SLACK = 0.01  # The share of modularity that is given up for fewer communities.
+MANY = 100  # Communities.
 
 
 def link_graph(incidence: sparse.csr_array, weights: np.ndarray, seed: int) -> sparse.csr_array:
@@ -63,72 +62,109 @@ def _links(
     return rows, columns, values
 
 
-def communities(
-    graph: sparse.csr_array, count: int | None, seed: int, runs: int | None = None
+class Run(NamedTuple):
+    """What Leiden found from one seed, at a resolution of 1."""
+
+    labels: np.ndarray
+    seed: int
+
+
+def leiden_runs(graph: sparse.csr_array, seed: int, runs: range) -> list[Run]:
+    """Some of the runs that the seed stands for."""
+    seeds = np.random.default_rng(seed).integers(2**32, size=runs.stop)[runs.start :].tolist()
+    found = map_blocks(leiden, [(graph, 1.0, one) for one in seeds], step="Raising modularity")
+    return [Run(labels, one) for labels, one in zip(found, seeds, strict=True)]
+
+
+def best_partition(
+    graph: sparse.csr_array, runs: list[Run], count: int | None, slack: float
 ) -> np.ndarray:
-    """The partition of highest modularity over a few runs, with `count` parts if given.
+    """The run of highest modularity, once each has `count` parts or has used up its `slack`.
 
     `count` must lie between the number of components and the number of nodes.
     """
-    runs = runs or (2 if graph.nnz > 500_000 else 8)
-    seeds = np.random.default_rng(seed).integers(2**32, size=runs)
-    found = map_blocks(_one_run, [(graph, count, one) for one in seeds], step="Raising modularity")
+    found = map_blocks(_finished, [(graph, run, count, slack) for run in runs])
     return max(found, key=lambda labels: modularity(graph, labels))
 
 
-def _one_run(graph: sparse.csr_array, count: int | None, seed: int) -> np.ndarray:
-    resolution, step = 1.0, 1.5
-    labels = leiden(graph, resolution, seed)
+def _finished(graph: sparse.csr_array, run: Run, count: int | None, slack: float) -> np.ndarray:
+    labels, resolution, step = run.labels, 1.0, 1.5
     while labels.max() + 1 < (count or 0):
         resolution, before = resolution * step, labels.max()
-        labels = leiden(graph, resolution, seed)
+        labels = leiden(graph, resolution, run.seed)
         # Small, separate groups split only at a resolution of about their number.
         step = 1.5 if labels.max() > before or labels.max() < MANY else 4 * step
-    # Modularity is nearly flat around its peak, where it cuts sparse groups into many pieces.
-    slack = np.inf if count else SLACK * modularity(graph, labels)
-    return polish(graph, _merged(graph, labels, count or 1, slack, resolution), resolution)
+    budget = np.inf if count else slack * modularity(graph, labels)
+    return polish(graph, merged(graph, labels, count or 1, budget, resolution), resolution)
 
 
-def _merged(
-    graph: sparse.csr_array, labels: np.ndarray, count: int, slack: float, resolution: float
+def merged(
+    graph: sparse.csr_array,
+    labels: np.ndarray,
+    count: int,
+    budget: float = np.inf,
+    resolution: float = 1.0,
 ) -> np.ndarray:
-    """Join linked communities, the cheapest pair first, down to `count` or within `slack`."""
+    """Join linked communities, cheapest first, down to `count` or for a `budget` of modularity."""
+
     into = np.arange(labels.max() + 1)
-    for stays, goes, lost in islice(
-        cheapest_merges(aggregate(graph, labels), resolution), len(into) - count
-    ):
-        if (slack := slack - lost) < 0:
+    merges = modularity_merges(aggregate(graph, labels), resolution)
+    for stays, goes, lost in islice(merges, len(into) - count):
+        if (budget := budget - lost) < 0:
             break
         into[goes] = stays
     return renumbered(roots(into))[labels]
 
 
-def cheapest_merges(
-    between: sparse.csr_array, resolution: float, volumes: Any = None
-) -> Iterator[Merge]:
-    """Merges of linked communities, each with the modularity that it loses.
+def modularity_merges(between: sparse.csr_array, resolution: float = 1.0) -> Iterator[Merge]:
+    """Merges of linked communities, cheapest first. A merge's height is the modularity lost."""
 
-    `volumes` are the communities' own, where `between` lacks some of their links.
-    """
-    volumes = between.sum(axis=1) if volumes is None else volumes
+    def loss(link: float, expected: float) -> float:
+        return 2 * (resolution * expected - link)
+
+    volumes = between.sum(axis=1)
     total = volumes.sum() or 1
-    between, volumes = (between / total).tocoo(), (volumes / total).tolist()
-    links: list[dict[int, float]] = [{} for _ in volumes]
+    return _cheapest_merges(between / total, volumes / total, loss)
+
+
+def densest_merges(
+    between: sparse.csr_array, component_of: np.ndarray | None = None
+) -> list[Merge]:
+    """Average linkage of communities. A merge's height is its links over those that chance gives.
+
+    With `component_of`, chance is reckoned within each of these unlinked parts.
+    """
+    volumes = between.sum(axis=1)
+    component_of = np.zeros(len(volumes), int) if component_of is None else component_of
+    totals = np.bincount(component_of, volumes)[component_of].clip(1e-300)
+    shares = sparse.diags_array(1 / totals) @ between
+    merges = _cheapest_merges(shares, volumes / totals, lambda link, expected: -link / expected)
+    return [(stays, goes, -price) for stays, goes, price in merges]
+
+
+def neighbour_weights(between: sparse.csr_array) -> list[dict[int, float]]:
+    """For each community, the weight of its links to each other one."""
+    cells = between.tocoo()
+    links: list[dict[int, float]] = [{} for _ in range(between.shape[0])]
     for a, b, weight in zip(
-        between.row.tolist(), between.col.tolist(), between.data.tolist(), strict=True
+        cells.row.tolist(), cells.col.tolist(), cells.data.tolist(), strict=True
     ):
-        if a != b:
-            links[a][b] = weight
+        if a != b and weight > 0:
+            links[a][b] = links[b][a] = weight
+    return links
 
-    def loss(a: int, b: int) -> tuple[float, int, int, float]:
-        return (
-            2 * (resolution * volumes[a] * volumes[b] - links[a][b]),
-            a,
-            b,
-            volumes[a] * volumes[b],
-        )
 
-    pairs = [loss(a, b) for a in range(len(links)) for b in links[a] if a < b]
+def _cheapest_merges(
+    between: sparse.csr_array, shares: np.ndarray, price: Callable[[float, float], float]
+) -> Iterator[Merge]:
+    """Merges of linked communities, by the price of their link and the product of their shares."""
+    links, volumes = neighbour_weights(between), shares.tolist()
+
+    def priced(a: int, b: int) -> tuple[float, int, int, float]:
+        product = max(volumes[a] * volumes[b], 1e-300)
+        return price(links[a][b], product), a, b, product
+
+    pairs = [priced(a, b) for a in range(len(links)) for b in links[a] if a < b]
     heapq.heapify(pairs)
     while pairs:
         lost, a, b, product = heapq.heappop(pairs)
@@ -136,7 +172,7 @@ def cheapest_merges(
             continue
         # A pair only gets dearer as its sides grow, so it is priced again when its turn comes.
         # Around a hub a little growth is let pass, or each merge would price every pair again.
-        now = loss(a, b)
+        now = priced(a, b)
         if now[0] > lost and now[3] > product * (1.1 if len(links[a]) + len(links[b]) > HUB else 1):
             heapq.heappush(pairs, now)
             continue
@@ -147,5 +183,5 @@ def cheapest_merges(
             del links[other][b]
             if other != a:
                 links[a][other] = links[other][a] = links[a].get(other, 0) + weight
-                heapq.heappush(pairs, loss(a, other))
+                heapq.heappush(pairs, priced(a, other))
         links[b] = {}
