@@ -1,6 +1,5 @@
 """Whether a hypergraph has groups that keep to themselves, and whether clusters are apart."""
 
-
 import numpy as np
 
 from hedgerow.clustering.graph.chance import are_uneven, effective_count
