@@ -11,6 +11,7 @@ nav:
       - models.md
   - Methods:
       - methods-clustering.md
+      - methods-communities.md
       - methods-outliers.md
       - methods-metric.md
       - methods-prediction.md

@@ -12,7 +12,7 @@ from math import inf
 from unittest.mock import patch
 
 import numpy as np
-from common import show
+from common import show, with_error
 from hypergraphs import SETS, load
 from planted_hypergraphs import FAMILIES, is_solved, problem
 from sklearn.metrics import adjusted_rand_score
@@ -59,10 +59,6 @@ def scores(settings, planted, real):
             for H, largest, truth, count in real
         ]
     return np.mean(solved, axis=1), np.mean(indices, axis=1)
-
-
-def with_error(changes):
-    return f"{changes.mean():+.3f} ± {changes.std(ddof=1) / np.sqrt(len(changes)):.3f}"
 
 
 def rows(rules):

@@ -68,6 +68,12 @@ def show(title, header, rows):
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
+def with_error(values, sign="+"):
+    """The mean and its standard error."""
+    values = np.asarray(values, float)
+    return f"{values.mean():{sign}.3f} ± {values.std(ddof=1) / np.sqrt(len(values)):.3f}"
+
+
 def run(*parts):
     """Run the parts named on the command line, or all of them."""
     kernels = {

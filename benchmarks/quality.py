@@ -6,8 +6,9 @@ from functools import partial, update_wrapper
 
 import numpy as np
 import pandas as pd
+import planted_tables
 import tables
-from common import run, show
+from common import run, show, with_error
 from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.mixture import GaussianMixture
@@ -15,10 +16,12 @@ from sklearn.neighbors import kneighbors_graph
 
 import hedgerow as hr
 
+SEEDS = range(1000, 1100)
+
 
 def encoded(frame):
     """What the peers need: one-hot columns and no gaps. Standardised, and as ranks."""
-    numbers = pd.get_dummies(frame).astype(float).dropna(axis=1, how="all")
+    numbers = pd.get_dummies(frame).apply(pd.to_numeric).astype(float).dropna(axis=1, how="all")
     numbers = numbers.fillna(numbers.mean())
     standard = (numbers - numbers.mean()) / numbers.std().replace(0, 1)
     return standard.to_numpy(), numbers.rank().to_numpy()
@@ -74,6 +77,14 @@ def score(truths, found):
     return max(adjusted_rand_score(x[x >= 0], np.asarray(found)[x >= 0]) for x in truths)
 
 
+def summarise(title, scores):
+    """Each table's scores by method, their means, and each one's paired difference from ours."""
+    frame = pd.DataFrame(scores).T
+    means = ["**mean**", *(with_error(x, "") for _, x in frame.items())]
+    leads = ["**less auto**", *(with_error(x - frame["auto"]) for _, x in frame.items())]
+    show(title, ["", *frame.columns], [*frame.itertuples(), means, leads])
+
+
 def compare(collection):
     for title, methods in (("given", with_count), ("not given", without_count)):
         scores = {}
@@ -83,12 +94,44 @@ def compare(collection):
                 standard = frame.to_numpy(float)
             found = methods(frame, int(truths[0].max()) + 1, standard, ranks)
             scores[name] = {method: score(truths, labels) for method, labels in found.items()}
-        frame = pd.DataFrame(scores).T
-        frame.loc["**mean**"] = frame.mean()
-        show(f"{collection.__name__}, count {title}: ARI", ["", *frame.columns], frame.itertuples())
+        summarise(f"{collection.__name__}, count {title}: ARI", scores)
+
+
+def refit():
+    """How far a fit on 70% of the rows agrees with one on all of them, over three draws."""
+    methods = {
+        "auto": lambda frame, count: hr.cluster(frame, count).labels,
+        "k-means on ranks": lambda frame, count: kmeans(encoded(frame)[1], count),
+    }
+    scores = {}
+    for name, frame, truths in tables.assorted():
+        count, scores[name] = int(truths[0].max()) + 1, {}
+        parts = [frame.sample(frac=0.7, random_state=seed) for seed in range(3)]
+        for method, fit in methods.items():
+            whole = fit(frame, count)
+            agreements = [adjusted_rand_score(whole[x.index], fit(x, count)) for x in parts]
+            scores[name][method] = np.mean(agreements)
+    summarise("assorted, refitted on 70% of the rows: ARI", scores)
+
+
+def planted():
+    """The share of problems that are solved without the count: ARI 0.9, or one cluster in noise."""
+
+    def solved(frame, truth):
+        found = hr.cluster(frame), cluster.HDBSCAN(copy=True).fit_predict(encoded(frame)[0])
+        if truth is None:
+            return not found[0].trust.structured, found[1].max() < 1
+        return [adjusted_rand_score(truth, x) >= 0.9 for x in (found[0].labels, found[1])]
+
+    rows = (
+        (name, *np.mean([solved(*x) for x in planted_tables.problems(name, SEEDS)], axis=0))
+        for name in planted_tables.FAMILIES
+    )
+    show(f"Share solved of {len(SEEDS)} planted tables", ["", "auto", "HDBSCAN"], rows)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    names = ("shapes", "drawn", "labelled", "errors", "more", "paper", "generated")
-    run(*(update_wrapper(partial(compare, getattr(tables, x)), getattr(tables, x)) for x in names))
+    names = ("assorted", "shapes", "drawn", "labelled", "errors", "more", "paper", "generated")
+    collections = (getattr(tables, name) for name in names)
+    run(planted, refit, *(update_wrapper(partial(compare, x), x) for x in collections))

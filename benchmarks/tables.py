@@ -27,6 +27,10 @@ def labelled():
     return _shared("labelled", ROWS)
 
 
+def assorted():
+    return _shared("assorted")
+
+
 def more():
     return _shared("more")
 

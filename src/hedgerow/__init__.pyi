@@ -65,4 +65,4 @@ from .topology import barcode_of_points as barcode_of_points
 from .topology import nested_barcodes as nested_barcodes
 
 __version__: str
-from .clustering.table.partitioned import PartitionedClustering as PartitionedClustering
+from .clustering.sampling.partitioned import PartitionedClustering as PartitionedClustering

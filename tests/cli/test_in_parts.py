@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import hedgerow as hr
-from hedgerow.clustering.table import partitioned
+from hedgerow.clustering.sampling import partitioned
 from hedgerow.io import files
 from hedgerow.io.tables import parquet, streams
 

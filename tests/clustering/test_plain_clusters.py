@@ -126,11 +126,11 @@ def test_pairs_of_blobs_give_two_levels(dimensions, random):
     assert min(found.trust.level_stability[count] for count in (3, 6)) > 0.95
 
 
-def test_every_count_is_a_cut_of_one_tree(random):
-    X = random.standard_normal((400, 5)) + random.standard_normal((400, 1))
-    cuts = [hr.cluster(X, count).labels for count in (2, 3, 7, 30, 400)]
-    assert [len(set(cut)) for cut in cuts] == [2, 3, 7, 30, 400]
-    for coarse, fine in pairwise(cuts):
+@pytest.mark.parametrize("count", (2, 3, 7, 30, 400))
+def test_any_count_is_met_and_its_levels_are_nested(count, random):
+    found = hr.cluster(random.standard_normal((400, 5)) + random.standard_normal((400, 1)), count)
+    assert len(set(found.labels)) == count and len(found.levels.columns) > 1
+    for coarse, fine in pairwise(found.levels.to_numpy().T):
         assert len(set(zip(coarse, fine, strict=True))) == len(set(fine))
 
 
@@ -239,7 +239,7 @@ def test_a_random_hypergraph_has_no_structure(nodes, edges, repeats, random):
     H = hr.Hypergraph(drawn_edges(nodes, edges, random) * repeats)
     found = hr.cluster(H)
     assert (found.n_clusters, found.trust.structured) == (1, False)
-    assert "no structure" in hr.cluster(H, 3).trust.verdict
+    assert "no groups that keep to themselves" in hr.cluster(H, 3).trust.verdict
 
 
 @pytest.mark.parametrize(("groups", "size"), [(100, 10), (300, 8)])

@@ -11,9 +11,9 @@ from hedgerow.clustering.features import fit_with_features
 from hedgerow.clustering.fit import Fit, Request
 from hedgerow.clustering.graph.default import fit_hypergraph
 from hedgerow.clustering.result import Clustering
-from hedgerow.clustering.table.methods import fit_draw, fit_table
-from hedgerow.clustering.table.partitioned import InParts, PartitionedClustering, Reader
-from hedgerow.clustering.table.sampling import fit_by_sample
+from hedgerow.clustering.sampling.partitioned import InParts, PartitionedClustering, Reader
+from hedgerow.clustering.sampling.population import fit_by_sample
+from hedgerow.clustering.tables import fit_draw, fit_table
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import DaskParts, Parts
 from hedgerow.columns.uses import as_table

@@ -18,8 +18,7 @@ from hedgerow.clustering.fit import Fit, Request
 from hedgerow.clustering.graph.default import fit_hypergraph, fit_vertices
 from hedgerow.clustering.graph.spectral import unit_rows
 from hedgerow.clustering.graph.verdict import are_separated
-from hedgerow.clustering.table.default import is_structured
-from hedgerow.clustering.table.methods import fit_table
+from hedgerow.clustering.tables import fit_table, is_structured
 from hedgerow.clustering.trust import FAIRLY, Verdict
 from hedgerow.columns.schema import Schema
 from hedgerow.columns.table import Table
@@ -51,7 +50,7 @@ def fit_with_features(data: Dataset, request: Request) -> Fit:
         fit = fit_vertices(joined, Laplacian.of(joined.incidence, joined.weights), request)
         return _noted(fit, 0.5, "as equal layers")
     agreement, errors = layers.agreement()
-    related, structured = errors > RELATED, is_structured(table, request.seed)
+    related, structured = errors > RELATED, is_structured(table)
     if structured and not related and (request.n_clusters or 1) <= len(table.points):
         fit = fit_table(table, request)
         # Any cloud can be cut into stable segments, so a dense table must show a gap as well.

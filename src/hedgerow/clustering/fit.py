@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from hedgerow.clustering.trust import Evidence, Trust
+from hedgerow.construction.features.sample import Sample
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.core.once import once
+from hedgerow.dataset import Dataset
 from hedgerow.model.clusters import ClusterModel
 
 METHODS = ("auto", "spectral", "modularity")
@@ -30,6 +33,13 @@ class Request:
         check_count("the least size of a cluster", self.min_size, 1)
         if self.n_clusters is not None:
             check_count("the number of clusters", self.n_clusters, 1, MAX_CLUSTERS)
+
+
+class Draw(NamedTuple):
+    """A table's sample, and the rows in memory that it belongs to, all of which a fit assigns."""
+
+    data: Dataset
+    sample: Sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,7 @@
 """Nested clusters as plain arrays."""
 
-import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -40,42 +38,6 @@ class ClusterTree:
         """Each node's cluster among `count`, or among all the leaves if they are fewer."""
         own = np.arange(len(self))
         return np.append(roots(np.where(own < count, own, self.parents)), -1)[self.leaf_of]
-
-    def above(self, lower: "ClusterTree", count: int) -> "ClusterTree":
-        """This tree down to `count` clusters, and then another whose cut at `count` is the same."""
-        names = np.arange(len(lower) + 1)
-        names[lower.cut(count)], names[-1] = self.cut(count), -1
-        parents = np.append(self.parents[:count], names[lower.parents[count:]])
-        heights = np.append(self.heights[:count], lower.heights[count:])
-        return ClusterTree(parents, heights, names[lower.leaf_of])
-
-    def halved(self, embedding: np.ndarray, weights: np.ndarray, count: int) -> "ClusterTree":
-        """The same tree grown to `count` leaves, each time by halving the one of most scatter."""
-        if count <= len(self):
-            return self
-        leaf_of, parents, pending = self.leaf_of.copy(), self.parents.tolist(), list[Any]()
-
-        def offer(leaf: int, rows: np.ndarray) -> None:
-            if len(rows) > 1:
-                offsets = embedding[rows] - np.average(embedding[rows], 0, weights[rows])
-                scatters = weights[rows] @ offsets**2
-                along = offsets[:, scatters.argmax()]
-                cut = np.clip(np.count_nonzero(along <= 0), 1, len(rows) - 1)
-                heapq.heappush(
-                    pending,
-                    (-scatters.sum(), leaf, np.split(rows[along.argsort(kind="stable")], [cut])),
-                )
-
-        for leaf in range(len(self)):
-            offer(leaf, np.flatnonzero(leaf_of == leaf))
-        while pending and len(parents) < count:
-            _, leaf, (stays, goes) = heapq.heappop(pending)
-            leaf_of[goes] = len(parents)
-            offer(leaf, stays)
-            offer(len(parents), goes)
-            parents.append(leaf)
-        heights = np.pad(self.heights, (0, len(parents) - len(self)))
-        return ClusterTree(np.array(parents), heights, leaf_of)
 
 
 def roots(parents: np.ndarray) -> np.ndarray:

@@ -43,7 +43,7 @@ class Relevance(NamedTuple):
 def assess(
     values: np.ndarray, spread: np.ndarray | None, categorical: np.ndarray, rows: np.ndarray
 ) -> Relevance:
-    """From distinct rows, and the `rows` that they stand for. Modes are sought in any `spread` copy."""
+    """From distinct rows, and the `rows` that they stand for. Modes are sought in `spread`."""
     count = values.shape[1]
     tested = _likeliest(values, categorical)
     values, categorical = values[:, tested], categorical[tested]
@@ -127,7 +127,7 @@ def _chances(squares: np.ndarray, freedom: np.ndarray) -> np.ndarray:
 
 
 def _bins(column: np.ndarray, categorical: bool, rows: np.ndarray) -> tuple[np.ndarray, bool]:
-    """Codes of bins that all hold enough of the rows to test, and whether the column is discrete."""
+    """Codes of bins that all hold enough rows to test, and whether the column is discrete."""
     values, codes = np.unique(column, return_inverse=True)
     sizes = np.bincount(codes[rows], minlength=len(values))
     discrete = categorical or np.count_nonzero(values == values) <= SETTINGS.few_values
@@ -140,4 +140,4 @@ def _bins(column: np.ndarray, categorical: bool, rows: np.ndarray) -> tuple[np.n
     pool = (
         small.argmax() if sizes[small].sum() >= least else np.where(small, np.inf, sizes).argmin()
     )
-    return renumbered(np.where(small[codes], pool, codes)), discrete
+    return renumbered(np.where(small[codes], pool, codes)), bool(discrete)

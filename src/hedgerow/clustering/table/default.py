@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from hedgerow.clustering.fit import Fit, Request
-from hedgerow.clustering.levels import level_counts
+from hedgerow.clustering.fit import Draw, Fit, Request
+from hedgerow.clustering.levels import APART, level_counts
 from hedgerow.clustering.table.assignment import assign_all
 from hedgerow.clustering.table.joining import with_least_size
-from hedgerow.clustering.table.sampling import Draw
 from hedgerow.clustering.table.settings import SETTINGS
 from hedgerow.clustering.table.structure import Structure, find_structure
 from hedgerow.clustering.table.verdict import judge
@@ -37,9 +36,8 @@ def fit_default(draw: Draw, request: Request) -> Fit:
     chosen = int(labels.max()) + 1
     wanted = _level_counts(structure, labels, best) if structure.exists else [chosen]
     levels = _levels(structure, labels, wanted, seed)
-    levels = levels[
-        :, [np.bincount(x, counts).min() >= least or x.max() < chosen for x in levels.T]
-    ]
+    is_too_fine = [x.max() >= chosen and np.bincount(x, counts).min() < least for x in levels.T]
+    levels = np.delete(levels, is_too_fine, axis=1)
     evidence = Evidence(
         levels,
         chosen=wanted.index(chosen),
@@ -54,12 +52,11 @@ def fit_default(draw: Draw, request: Request) -> Fit:
 def _level_counts(structure: Structure, labels: np.ndarray, best: int) -> list[int]:
     """The clusters' own count, the best, that of the gaps, and some coarser and finer ones."""
     chosen, groups = int(labels.max()) + 1, int(structure.groups.max()) + 1
-    finer = {x for x in (groups, best) if x > chosen} or {min(2 * chosen, SETTINGS.most_segments)}
-    finer = {
-        x for x in finer if x in (groups, best) or chosen < x <= len(labels) // SETTINGS.rows_each
-    }
-    wanted = [*finer, *(x for x in (groups, best) if x < chosen)]
-    return level_counts(structure.tree(labels), chosen, wanted)
+    wanted = [groups, best]
+    doubled = min(2 * chosen, SETTINGS.most_segments, len(labels) // SETTINGS.rows_each)
+    if max(wanted) <= chosen and doubled >= APART * chosen:
+        wanted.append(doubled)
+    return level_counts(structure.tree(labels), chosen, wanted, most=chosen)
 
 
 def _levels(structure: Structure, labels: np.ndarray, counts: list[int], seed: int) -> np.ndarray:
@@ -105,8 +102,7 @@ def _notes(draw: Draw, structure: Structure) -> tuple[str, ...]:
         ("Related to no other column, and so defining no cluster", unrelated),
         ("Saying the same as another column, and so not counted again", relevance.repeated),
     ):
-        names = sorted(
-            draw.sample.points.columns[marked], key=draw.data.compared.schema.positions.__getitem__
-        )
-        notes += [f"{kind}: {few(names, 20)}."] * bool(names)
+        if names := draw.sample.points.columns[marked].tolist():
+            names.sort(key=draw.data.compared.schema.positions.__getitem__)
+            notes.append(f"{kind}: {few(names, 20)}.")
     return tuple(notes)

@@ -50,6 +50,10 @@ class Gaps:
         return float(_strengths(self.peaks)[self.count_of_peaks - 1])
 
     @property
+    def has_clear_gap(self) -> bool:
+        return self.count > 1 and bool(_strengths(self.peaks)[1] >= SETTINGS.clear_dip)
+
+    @property
     def are_islands(self) -> bool:
         """Whether there are gaps, and all are empty space."""
         return self.count > 1 and self.weakest >= SETTINGS.island

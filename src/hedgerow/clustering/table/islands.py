@@ -32,18 +32,21 @@ def find_islands(rows: np.ndarray, counts: np.ndarray, most_dimensions: int) -> 
     tree, others = _spanning_tree(rows, near, squares), SETTINGS.least_group - 1
     inverse = inverse_dimensions(squares, others).mean()
     dimensions = 1 / np.clip(inverse, 1 / most_dimensions, 1)
-    # A row's own copies are its nearest neighbours. A table that is listed twice is no surer.
-    copies = counts / np.median(counts)
     radii = np.column_stack([np.zeros(len(rows)), squares]).clip(TINY)
-    within = np.column_stack([copies - 1, copies[near]]).cumsum(axis=1)
 
-    def evidence(ends: np.ndarray) -> np.ndarray:
+    def is_too_long(ends: np.ndarray, copies: np.ndarray) -> np.ndarray:
+        # A row's own copies are its nearest neighbours.
+        within = np.column_stack([copies[ends] - 1, copies[near[ends]]]).cumsum(axis=1)
         log_volumes = dimensions / 2 * np.log(tree.data[:, None] / radii[ends])
-        counted = (log_volumes > 1e-6) & (within[ends] >= others)
-        return (counted * within[ends] * np.logaddexp(0, log_volumes)).max(axis=1)
+        counted = (log_volumes > 1e-6) & (within >= others)
+        evidence = (counted * within * np.logaddexp(0, log_volumes)).max(axis=1)
+        return evidence > np.log(len(rows)) + SETTINGS.empty_gap
 
-    by_chance = np.log(len(rows)) + SETTINGS.empty_gap
-    kept = np.minimum(evidence(tree.row), evidence(tree.col)) < by_chance
+    # Copies count at one end only, or every step between common values would be a gap. A table
+    # that is listed twice is no surer.
+    copies, once = counts / np.median(counts), np.ones(len(rows))
+    kept = ~(is_too_long(tree.row, copies) & is_too_long(tree.col, once))
+    kept &= ~(is_too_long(tree.row, once) & is_too_long(tree.col, copies))
     forest = sparse.csr_array((tree.data[kept], (tree.row[kept], tree.col[kept])), tree.shape)
     return Islands(rows, near, squares, tree, connected_components(forest, directed=False)[1])
 

@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from hedgerow.clustering.fit import Fit, Request
+from hedgerow.clustering.fit import Draw, Fit, Request
 from hedgerow.clustering.graph.spectral import cut, embed, memberships
 from hedgerow.clustering.scores import contingency
 from hedgerow.clustering.table.assignment import assign_all
 from hedgerow.clustering.table.joining import with_least_size
-from hedgerow.clustering.table.sampling import Draw
 from hedgerow.clustering.table.structure import find_structure
 from hedgerow.clustering.table.verdict import judge
 from hedgerow.clustering.trust import Evidence, Verdict, some_points

@@ -57,7 +57,7 @@ class _Basins:
         dimensions = (sizes / self.growth[self.borders]).clip(1, self.rows.shape[1])
         falls = (self.saddles[:, None] - self.tops[self.borders]) * dimensions[..., None]
         luck = np.sqrt(np.log((sizes[..., None] / scales).clip(1)) / 2)  # Of a large basin's peak.
-        errors = (falls * np.sqrt(scales / 2) - luck).min(axis=1)
+        errors = ((falls - SETTINGS.ripple) * np.sqrt(scales / 2) - luck).min(axis=1)
         smaller = sizes.min(axis=1)
         errors = np.where(scales <= smaller[:, None], errors, -np.inf).max(axis=1)
         # About so many links would cross a cut through the smaller side.
@@ -66,7 +66,7 @@ class _Basins:
         return np.where(smaller < scales[0], self.saddles[:, 0] - 1000, errors + neck)
 
     def weakest(self, strengths: np.ndarray) -> int:
-        """The weakest border, once the `strengths` that seemed weaker are raised to any valley's."""
+        """The weakest border, once the `strengths` that seemed less are raised to any valley's."""
         tried = strengths >= SETTINGS.strong_dip
         while not tried[at := int(strengths.argmin())]:
             tried[at], key = True, (*self.borders[at], *self.sizes[self.borders[at]])

@@ -28,6 +28,7 @@ class Settings:
     held_variance: float = 0.95  # The axes that hold so much are the data's own dimensions.
     flat: int = 3  # In so few dimensions, density shows all that the eye would see.
     scales: tuple[int, ...] = (8, 16, 32, 64)  # Neighbours that measure a density.
+    ripple: float = 0.5  # The log of the factor by which density varies within one shape.
     links: int = 10  # Neighbours that count as linked.
 
     # The strength of a dip, in standard errors. Chance gives a cloud 2.5, and a thin curve 6.

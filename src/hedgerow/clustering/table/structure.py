@@ -47,13 +47,7 @@ class Structure:
     @property
     def exists(self) -> bool:
         """Whether there is more to the table than columns that each go their own way."""
-        gaps = self.gaps
-        has_gap = (
-            gaps is not None
-            and gaps.count > 1
-            and gaps.peaks.heights[1:].max() >= SETTINGS.clear_dip
-        )
-        return self.relevance.related or bool(has_gap)
+        return self.relevance.related or bool(self.gaps and self.gaps.has_clear_gap)
 
     @property
     def is_duplicates(self) -> bool:
@@ -71,13 +65,9 @@ class Structure:
         if not self._holds_more:
             return gaps.count
         count = self.cloud.best_count(gaps.groups)
-        if self._largest.mean() >= SETTINGS.dominant:
-            return count
         # Groups of like size are an answer, which only a valley within one can overrule.
-        labels = self.cloud.segments(gaps.groups, count, 0)
-        pairs = touching_pairs(self.cloud.near, labels, gaps.between(labels) == 0)
-        found = (valley(gaps.rows[one], gaps.rows[other]) for one, other in pairs)
-        return count if any(each.is_real for each in found) else gaps.count
+        is_dominated = self._largest.mean() >= SETTINGS.dominant
+        return count if is_dominated or self._has_valley(gaps, count) else gaps.count
 
     def clusters(self, count: int, seed: int) -> np.ndarray:
         """The cluster of each row."""
@@ -103,6 +93,12 @@ class Structure:
         gaps = self.gaps.between(labels) if self.gaps else np.zeros((labels.max() + 1,) * 2)
         return cluster_tree(self.rows, labels, self.cloud.counts, gaps)
 
+    def _has_valley(self, gaps: Gaps, count: int) -> bool:
+        """Whether a valley parts two of so many segments that no gap does."""
+        labels = self.cloud.segments(gaps.groups, count, 0)
+        pairs = touching_pairs(self.cloud.near, labels, gaps.between(labels) == 0)
+        return any(valley(gaps.rows[one], gaps.rows[other]).is_real for one, other in pairs)
+
     def _inertia(self, labels: np.ndarray) -> float:
         centres = group_means(self.rows, labels, self.cloud.counts, labels.max() + 1)
         return float(self.cloud.counts @ np.square(self.rows - centres[labels]).sum(axis=1))
@@ -113,22 +109,20 @@ class Structure:
 
     @once
     def _holds_more(self) -> bool:
-        """Whether columns are still related within the largest group, and not by its shape alone."""
+        """Whether columns are related within the largest group, and not by its shape alone."""
         is_cloud = self._largest.mean() >= SETTINGS.dominant and is_blob(self.rows[self._largest])
         if self.gaps and self.gaps.flat and not is_cloud:
             return False
         return self._are_related(self._largest)
 
     def _fewest_that_explain(self, most: int) -> int:
-        """The first clean cut that leaves no columns related in any cluster; more would tile noise."""
+        """The first clean cut that leaves no columns related in a cluster: more tile noise."""
         for count in range(2, min(most, SETTINGS.few_values)):
             labels = self.cloud.segments(self.groups, count, 0, quickly=True)
             if leak(self.cloud.near, labels)[0] > SETTINGS.clean_cut:
                 break
-            # In a small cluster a relation would not show.
-            if np.bincount(labels).min() > SETTINGS.scales[-1] and not any(
-                self._are_related(labels == at) for at in range(count)
-            ):
+            can_show = np.bincount(labels).min() > SETTINGS.scales[-1]  # A relation needs rows.
+            if can_show and not any(self._are_related(labels == at) for at in range(count)):
                 return count
         return most
 
@@ -144,9 +138,8 @@ def find_structure(recipe: Recipe, sample: Sample, data: Dataset | None = None) 
     masked = encoder.masked(sample.raw)
     spread = dithered(masked, sample.is_date)
     if points.are_axes:
-        relevance = Relevance.of_axes(
-            masked.shape[1], not data or not data.reduced or data.reduced.clear > 0
-        )
+        is_noise = data is not None and data.reduced is not None and not data.reduced.clear
+        relevance = Relevance.of_axes(masked.shape[1], related=not is_noise)
     else:
         relevance = assess(masked, spread, encoder.categorical, as_rows(points.counts))
     if not (kept := relevance.weights > 0).all():

@@ -4,9 +4,9 @@ from itertools import combinations
 
 import numpy as np
 
+from hedgerow.clustering.fit import Draw
 from hedgerow.clustering.scores import contingency
 from hedgerow.clustering.table.links import touching_pairs
-from hedgerow.clustering.table.sampling import Draw
 from hedgerow.clustering.table.settings import SETTINGS
 from hedgerow.clustering.table.structure import Structure
 from hedgerow.clustering.table.valleys import Valley, is_blob, valley

@@ -38,7 +38,7 @@ def as_rows(counts: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Points, the same points before scaling, their positions among all, and the columns of dates."""
+    """Points, the same before scaling, their positions among all, and the columns of dates."""
 
     points: Points
     raw: np.ndarray

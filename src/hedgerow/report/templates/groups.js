@@ -22,7 +22,7 @@ function drawClusters() {
     { head: "Cluster", cell: (at) => chip("cluster", at) },
     { head: `${capital(noun)}s`, kind: "n", cell: (at) => sizeCell(level.sizes[at]) },
     level.count > 1 && {
-      head: A.trust.structured ? "What sets it apart" : "Where the noise was cut", kind: "words",
+      head: A.trust.structured ? "What sets it apart" : A.trust.of_hypergraph ? "Where it was cut" : "Where the noise was cut", kind: "words",
       cell: (at) => list(level.descriptions[at]),
     },
     outcomeColumn(level.outcome),

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hedgerow.clustering.fit import Fit, Request
+from hedgerow.clustering.fit import Draw, Fit, Request
+from hedgerow.clustering.sampling.population import InMemory, fit_by_sample
 from hedgerow.clustering.table.default import fit_default
 from hedgerow.clustering.table.paper import check_clusters, fit_paper
-from hedgerow.clustering.table.sampling import Draw, InMemory, fit_by_sample
 from hedgerow.clustering.table.structure import find_structure
 from hedgerow.construction.search.neighbors import check_neighbour_count
 from hedgerow.core.words import counted

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.clustering.fit import Fit
+from hedgerow.clustering.fit import Draw, Fit
 from hedgerow.clustering.result import Clustering
-from hedgerow.clustering.table.drawing import Drawn, draw, merge
-from hedgerow.clustering.table.sampling import Candidates, Draw
-from hedgerow.clustering.table.second_look import ODDEST
+from hedgerow.clustering.sampling.drawing import Drawn, draw, merge
+from hedgerow.clustering.sampling.population import Candidates
+from hedgerow.clustering.sampling.second_look import ODDEST
 from hedgerow.clustering.trust import Trust
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import DaskParts, Parts, Piece

@@ -9,17 +9,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hedgerow.clustering.fit import Fit
-from hedgerow.clustering.table.second_look import ENOUGH, ODDEST, rare_copies
+from hedgerow.clustering.fit import Draw, Fit
+from hedgerow.clustering.sampling.second_look import ENOUGH, ODDEST, rare_copies
 from hedgerow.construction.features.sample import Sample, many_copies, unscaled
 from hedgerow.dataset import Dataset
-
-
-class Draw(NamedTuple):
-    """A sample, and the rows in memory that it belongs to, all of which a fit assigns."""
-
-    data: Dataset
-    sample: Sample
 
 
 class Candidates(NamedTuple):
