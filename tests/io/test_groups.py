@@ -64,6 +64,12 @@ def test_lists_in_cells(tmp_path, join):
             ("salt and pepper", "oil", "rice"),
         ),
         (["Al Li, Bo Wu and Cy Ho", "Al Li and Bo Wu", ""], None, ("Al Li", "Bo Wu", "Cy Ho")),
+        (["Al Li, Bo Wu and Cy Ho", "Al Li, Di Yu", ""], None, ("Al Li", "Bo Wu", "Cy Ho")),
+        (
+            ["red wine, mac and cheese", "mac and ice tea, jam", ""],
+            None,
+            ("red wine", "mac and cheese"),
+        ),
         (["Al Li & Bo Wu", "Cy Ho", ""], None, ("Al Li", "Bo Wu")),
         (["frozenset({'a', 'b'})", "frozenset({'a'})", "set()"], None, ("a", "b")),
         (["3 1 2", "1", "NA"], None, (3, 1, 2)),

@@ -32,8 +32,8 @@ def find_separator(texts: Sequence[str]) -> str | None:
             return rare
     most = max(holding[mark] for mark in MARKS[:-1])
     mark = next((mark for mark in MARKS if holding[mark] > most / 10), None)
-    # In `Ann Lee, Bo Wu and Cy Ho` the last comma is a word.
-    several = [text for text in texts if "," in text]
+    # In `Ann Lee, Bo Wu and Cy Ho` the last comma is a word. A bare pair says nothing either way.
+    several = [x for x in texts if x.count(",") > 1 or ("," in x and _LAST.search(x))]
     closed = sum(bool(_LAST.search(text.rpartition(",")[2])) for text in several)
     return PROSE if mark == "," and closed > 0.8 * len(several) else mark
 
