@@ -86,6 +86,15 @@ def test_zeros_caps_and_scales_are_no_sentinels(draw):
     assert np.array_equal(hr.as_table(values).features, values)
 
 
+@pytest.mark.parametrize(
+    ("value", "stray", "missing"), [(-250, 0, 0), (-250, 1, 61), (-999, 0, 60)]
+)
+def test_whole_rows_of_one_value_are_duplicates_unless_it_is_a_code(value, stray, missing):
+    values = np.random.default_rng(0).standard_normal((300, 3))
+    values[:20] = values[20 : 20 + stray, 0] = value
+    assert hr.as_table(values).features.isna().sum().sum() == missing
+
+
 def test_a_saved_model_reads_sentinels_as_the_fit_did(tmp_path):
     frame = measurements()
     frame.loc[:9, ["temp", "flow"]] = -200

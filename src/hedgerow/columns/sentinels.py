@@ -51,7 +51,8 @@ def find_sentinel(numbers: np.ndarray) -> float | None:
     for value in values[counts >= LEAST_COLUMNS].tolist():
         if _is_customary(value) or (value < 0 and value.is_integer()):
             holders = np.flatnonzero((lows == value) | (highs == value))
-            if sum(_is_evidence(value, numbers[:, at]) for at in holders) >= LEAST_COLUMNS:
+            evidence = sum(_is_evidence(value, numbers[:, at]) for at in holders)
+            if evidence >= LEAST_COLUMNS and not _makes_duplicate_rows(value, numbers):
                 return float(value)
     return None
 
@@ -71,6 +72,12 @@ def spelled(sentinel: float) -> str:
 
 def _is_customary(value: float) -> bool:
     return bool(_CUSTOMARY.fullmatch(spelled(value)))
+
+
+def _makes_duplicate_rows(value: float, numbers: np.ndarray) -> bool:
+    """A value that is no customary code, and only ever fills whole rows, is a group of its own."""
+    rows = numbers[(numbers == value).any(axis=1)]
+    return not _is_customary(value) and bool(((rows == value) | np.isnan(rows)).all())
 
 
 def _is_evidence(value: float, column: np.ndarray) -> bool:
