@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import cache, partial
 from numbers import Real
 from typing import Any
 
@@ -105,13 +104,13 @@ def _of_profiles(
     whole, fewer = DEFAULT_POINTS.get(dimension, (count, count))
     points = min(count, landmarks or (count if count <= whole else fewer))
     chosen, radius, higher = np.arange(count), 0, []
-    tree = cache(partial(spanning_tree, space.rows, len(space.features)))
     if dimension > 0:
         check_size(points, dimension, cutoff is None)
         if points < count:
             chosen, radius = _greedy_landmarks(space, points)
-        higher = ripser_bars(space.class_distances(chosen), dimension, cutoff, tree)
-    return _assembled(tree(), higher, names, chosen, cutoff, radius)
+        higher = ripser_bars(space.class_distances(chosen), dimension, cutoff)
+    tree = spanning_tree(space.rows, len(space.features))
+    return _assembled(tree, higher, names, chosen, cutoff, radius)
 
 
 def _transformed(space: Profiles, transform: str) -> Profiles:

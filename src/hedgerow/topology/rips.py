@@ -6,7 +6,6 @@ back. It ends the process when a simplex index overflows, so sizes are checked f
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
@@ -48,13 +47,8 @@ def _too_large(points: int, dimension: int) -> LimitError:
     )
 
 
-def ripser_bars(
-    matrix: np.ndarray, dimension: int, cutoff: float | None, meanwhile: Callable[[], object] = list
-) -> list[list[Any]]:
-    """For each dimension from 1, its sorted bars, each with the pairs of points behind its ends.
-
-    `meanwhile` may be called while ripser runs.
-    """
+def ripser_bars(matrix: np.ndarray, dimension: int, cutoff: float | None) -> list[list[Any]]:
+    """For each dimension from 1, its sorted bars, each with the pairs of points behind its ends."""
     points = len(matrix)
     if points < 2:
         return [[] for _ in range(dimension)]
@@ -75,7 +69,7 @@ def ripser_bars(
             raise _too_large(points, dimension)
     computed = min(dimension, points - 2)
     long = _most_subsets(points, computed + 1) > QUICK_SIMPLICES
-    ends = diagrams(ranks[np.triu(np.ones(ranks.shape, bool), 1)], computed, last, long, meanwhile)
+    ends = diagrams(ranks[np.triu(np.ones(ranks.shape, bool), 1)], computed, last, long)
 
     def end(rank: float) -> tuple[Any, Any]:
         if rank == math.inf:
