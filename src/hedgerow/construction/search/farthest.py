@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hedgerow.construction.search.bitmaps import (
     PLANES,
@@ -21,7 +22,6 @@ from hedgerow.construction.search.measure import Rule
 from hedgerow.construction.search.pairs import box_bounds, pair_cost
 from hedgerow.construction.search.tiles import TILE
 from hedgerow.core.jit import flat_kernel
-from hedgerow.core.vectors import lowest_bit
 from hedgerow.parallel import map_blocks, share
 
 
@@ -91,7 +91,7 @@ def _scan_far(
             for word in range(WORDS):
                 lanes = ~words[word]
                 while lanes:
-                    mate = start + word * TILE + lowest_bit(lanes)
+                    mate = start + word * TILE + trailing_zeros(lanes)
                     if mate >= stop:
                         break
                     cost = pair_cost(values, row, mates, mate, bounds, numbers)

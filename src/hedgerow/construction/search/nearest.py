@@ -10,11 +10,12 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from hedgerow.core.jit import flat_kernel
 from hedgerow.core.kd_order import spatial_order
-from hedgerow.core.vectors import I64, aligned, item, load, lowest_bit, opened, row_of, splat, store
+from hedgerow.core.vectors import I64, aligned, item, load, opened, row_of, splat, store
 from hedgerow.parallel import map_blocks
 
 TASK_WORK = 2**28
@@ -144,7 +145,7 @@ def _nearest(
                 continue
             lanes = _squares(tiles, None, tile, queries, row, squares[row, last], gaps)
             while lanes:
-                lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+                lane, lanes = trailing_zeros(lanes), lanes & (lanes - 1)
                 square, point, at = gaps[lane], ids[0, tile * LANES + lane], last + 1
                 if point < 0 or (ids[1, tile * LANES + lane] == own[row]) != same:
                     continue

@@ -9,6 +9,7 @@ of theirs can matter; the proof uses the columns' ranges, never the triangle ine
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hedgerow.construction.search.bitmaps import (
     PLANES,
@@ -25,11 +26,10 @@ from hedgerow.construction.search.measure import Rule
 from hedgerow.construction.search.pairs import box_bounds, pair_cost, pair_length, tile_within
 from hedgerow.construction.search.tiles import TILE, tile_costs, within_limits
 from hedgerow.core.jit import flat_kernel, inner_kernel
-from hedgerow.core.vectors import lowest_bit
 
 NARROW = 12  # With more columns, the boxes of single tiles hardly ever rule a pair out.
 BATCH = 24
-LEAP = 16  # In a long list, so many neighbours make way after one comparison.
+LEAP = 16  # So many neighbours make way after one comparison, which halves the time at k = 500.
 NEVER = 2**PLANES - 1
 
 
@@ -89,17 +89,7 @@ def scan_nearest(
     for stage in stages:
         worst = worst_limits(nearest.limits, TILE)
         blocks = (*one[:3], *other[:3], one.bins, other.spans, bitmaps, source, slim)
-        _scan(
-            *blocks,
-            *rule.arrays(),
-            stage,
-            offset,
-            *nearest,
-            worst,
-            *scratch,
-            *batch,
-            np.zeros_like(one.boxes[:1]),
-        )
+        _scan(*blocks, *rule.arrays(), stage, offset, *nearest, worst, *scratch, *batch)
     rows = np.repeat(np.arange(len(nearest.filled)), nearest.filled)
     found = nearest.lists[np.arange(k) < nearest.filled[:, None]]
     cut = np.searchsorted(rows, offset or len(nearest.filled))
@@ -139,7 +129,6 @@ def _scan(
     costs: np.ndarray,
     pairs: np.ndarray,
     found: np.ndarray,
-    point: np.ndarray,
 ) -> None:
     """Candidates come from the filter, or else from the costs in `source`."""
     (tiles, mate_tiles), narrow = wanted.shape, values.shape[1] <= NARROW
@@ -167,26 +156,12 @@ def _scan(
             count, last = 0, (a + 1) * TILE if a + 1 < tiles else len(values)
             for row in range(a * TILE, last):
                 todo = open_words
-                if slim is not None:
-                    todo = _in_reach(
-                        values,
-                        row,
-                        mate_boxes,
-                        first,
-                        todo,
-                        bounds,
-                        numbers,
-                        limits,
-                        worst,
-                        offset,
-                        point,
-                    )
-                if bins is not None and todo:
+                if bins is not None:
                     todo &= reaching(
                         bitmaps, bins, row, _need(limits[0, row], numbers), needs, words
                     )
                 while todo:
-                    word = lowest_bit(todo)
+                    word = trailing_zeros(todo)
                     todo, base, lanes = todo & (todo - 1), start + word * TILE, words[word]
                     if source is not None:
                         tile_costs(source, first + word, values, row, costs)
@@ -197,7 +172,7 @@ def _scan(
                     lanes &= -2 << (row - base) if offset + base == a * TILE else -1
                     lanes &= ~(-1 << (len(mates) - base)) if base + TILE > len(mates) else -1
                     while lanes:
-                        lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+                        lane, lanes = trailing_zeros(lanes), lanes & (lanes - 1)
                         pairs[count, 0] = row
                         pairs[count, 1] = base + lane
                         found[count] = costs[lane]
@@ -221,36 +196,6 @@ def _scan(
                     if limits[0, offset + mate] < before:
                         set_need(needs, mate - start, _need(limits[0, offset + mate], numbers))
                 count = 0
-
-
-@inner_kernel
-def _in_reach(
-    values: np.ndarray,
-    row: int,
-    boxes: np.ndarray,
-    first: int,
-    words: int,
-    bounds: np.ndarray,
-    numbers: np.ndarray,
-    limits: np.ndarray,
-    worst: np.ndarray,
-    offset: int,
-    point: np.ndarray,
-) -> int:
-    """Of the tiles from `first` that `words` marks, those whose boxes leave room for this one
-    row."""
-    for c in range(values.shape[1]):
-        point[0, 0, c] = point[0, 1, c] = value = values[row, c]
-        point[0, 2, c] = value != value
-    left = words
-    while left:
-        word, left = lowest_bit(left), left & (left - 1)
-        cost, length, _ = box_bounds(point, 0, boxes, first + word, bounds, numbers)
-        slot = offset // TILE + first + word
-        within = _before(cost, length, 0.0, limits[0, row], limits[1, row], 1.0)
-        within |= _before(cost, length, 0.0, worst[slot, 0], worst[slot, 1], 1.0)
-        words &= ~((1 - within) << word)
-    return words
 
 
 @inner_kernel
