@@ -108,7 +108,10 @@ def _split_all(records: Any, name: str, what: str) -> tuple[dict[Any, Any], dict
 
 
 def _split_each(records: list[Record], name: str) -> tuple[list[Any], list[Any]]:
-    """The same for incidences, of which only those with attributes need a closer look."""
+    """The same for incidences, of which only those with attributes need a closer look.
+
+    Looking at all would make a file with incidence weights take 1.5 to 1.8 times as long to read.
+    """
     weights = [record.get("weight") for record in records]
     attributes: list[Any] = [None] * len(records)
     sound = all(map(_is_finite, set(weights) - {None}))

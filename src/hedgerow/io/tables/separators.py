@@ -1,4 +1,8 @@
-"""Which character stands between the cells of a text file."""
+"""Which character stands between the cells of a text file.
+
+One sniff by clevercsv is not enough: it splits `1,5;2,5` and `Oak, A.; Elm, B.` at the commas, and
+a column of names at the spaces. So it decides only what the rules before it leave open.
+"""
 
 import re
 from collections.abc import Hashable, Sequence
