@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from hedgerow.core.ids import plain, whole
 from hedgerow.core.once import once
+from hedgerow.core.sampling import evenly
 from hedgerow.errors import InputError
 
 # Missing in any column.
@@ -119,7 +120,7 @@ class Cells:
         """Whether at least half of the cells that are not missing pass a test."""
         rows = self.codes if self.present.all() else self.codes[self.present[self.codes]]
         # A look at a few rows spares a column of a million names a million tests.
-        for codes, share in ((rows[:: len(rows) // 200 + 1], 0.1), (rows, 0.5)):
+        for codes, share in ((evenly(rows, 200), 0.1), (rows, 0.5)):
             counts = np.bincount(codes)
             passed = sum(counts[code] for code in np.flatnonzero(counts) if test(self.values[code]))
             if passed < share * len(codes):
@@ -138,6 +139,10 @@ class Cells:
         )
         return distinct.array.take(self.codes)
 
+    def by_row(self) -> list[Any]:
+        """The value in each row, with 7.0 as 7."""
+        return [whole(self.values[code]) for code in self.codes]
+
     def refuse(self, code: int, problem: str) -> NoReturn:
         """Raise an error about the first cell that holds `values[code]`."""
         row = int(np.argmax(self.codes == code))
@@ -145,7 +150,10 @@ class Cells:
 
 
 def _is_plain_text(text: Any) -> bool:
-    """Whether taking off the padding is all that `unescaped` would do."""
+    """Whether taking off the padding is all that `unescaped` would do.
+
+    Arrow then does it, which saves a quarter of the time to load a CSV file with a column of ids.
+    """
     is_ascii = pc.all(pc.string_is_ascii(text)).as_py()
     return bool(is_ascii and not pc.any(pc.match_substring(text, "'")).as_py())
 
@@ -154,7 +162,7 @@ def holds_lists(column: pd.Series) -> bool:
     """Whether a column's cells are collections, as in a Parquet list column."""
     if isinstance(column.dtype, pd.ArrowDtype):
         return bool(pa.types.is_nested(column.dtype.pyarrow_dtype))
-    some = column.iloc[:: 1 + len(column) // 1000] if column.dtype == object else ()
+    some = evenly(column.to_numpy(), 1000) if column.dtype == object else ()
     return any(isinstance(cell, list | set | frozenset | dict | np.ndarray) for cell in some)
 
 

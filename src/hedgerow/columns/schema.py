@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hedgerow.columns.forms import LONG, Form
+from hedgerow.columns.forms import Form
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.missing import blanked
 from hedgerow.core.ids import plain
 from hedgerow.core.names import folded
 from hedgerow.core.words import listed
 from hedgerow.errors import InputError
-from hedgerow.parallel import map_blocks, parallel_config
 
 
 @dataclass(frozen=True)
@@ -87,8 +86,8 @@ class Schema:
             numbers = np.empty((len(frame), len(numeric)), order="F")
             ready = [slot for slot in range(len(numeric)) if slot not in typed]
             numbers[:, ready] = _floats(frame.iloc[:, [numeric[slot] for slot in ready]])
-            with parallel_config(None if len(frame) >= LONG else 1):
-                list(map_blocks(np.copyto, [(numbers[:, slot], x) for slot, x in typed.items()]))
+            for slot, column in typed.items():
+                numbers[:, slot] = column
         if np.isinf(numbers).any():
             row, slot = np.argwhere(np.isinf(numbers))[0]
             raise InputError(

@@ -22,11 +22,11 @@ from hedgerow.io.readers import read_by_kind
 from hedgerow.io.tables.options import Options
 
 
-def feature_grid(features: Any, options: Options | None = None) -> Grid:
+def feature_grid(features: Any) -> Grid:
     """The cells of a table or a file. A file of lists, such as tags, has a list for each node."""
     if not isinstance(features, str | os.PathLike):
         return Grid.of(features)
-    found = read_by_kind(features, None, "table", options or Options())
+    found = read_by_kind(features, None, "table", Options())
     if isinstance(found, Hypergraph):
         tags = pd.DataFrame(index=id_index(found.nodes))
         return Grid.of_matrix(Annotated(found.incidence(), None, tags), os.fspath(features))

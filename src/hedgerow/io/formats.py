@@ -1,7 +1,7 @@
 """The ways in and out: `load`, `read` and `write`."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from typing import IO, Any
 
@@ -19,7 +19,8 @@ from hedgerow.io.hypergraphs.hif import write_hif
 from hedgerow.io.hypergraphs.hmetis import write_hmetis
 from hedgerow.io.hypergraphs.incidences import write_incidences
 from hedgerow.io.output import atomic_write
-from hedgerow.io.readers import read_by_kind, read_groups
+from hedgerow.io.readers import read_by_kind
+from hedgerow.io.tables.formats import read_grid
 from hedgerow.io.tables.options import Options
 
 _WRITERS: dict[str, Callable[[Hypergraph, IO[str]], None]] = {
@@ -76,7 +77,8 @@ def read_any(
         if about_columns or kind not in (None, "incidences"):
             option = about_columns[0] if about_columns else f"as {kind}"
             raise InputError(f"--{option} does not go with --edge, --node or --members")
-        return read_groups(path, options, groups, ignore, missing)
+        named = [name for name in (groups.edge, groups.node, groups.members) if name is not None]
+        return groups.read(read_grid(path, replace(options, expected=named)), ignore, missing)
     default = "table" if about_columns or options.header is not None or options.transpose else None
     found = read_by_kind(path, kind, default, options, labels)
     if about_columns and not isinstance(found, Grid):

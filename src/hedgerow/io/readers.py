@@ -1,7 +1,7 @@
 """Choose the reader for a file, by its name, its content and what the user says that it holds."""
 
 import io
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -16,7 +16,6 @@ from hedgerow.io.files import PathLike, Source, read_source, refusing_damage
 from hedgerow.io.hypergraphs.benson import read_benson
 from hedgerow.io.hypergraphs.edge_lists import MARK, read_edge_list, without_comments
 from hedgerow.io.hypergraphs.gmt import read_gmt
-from hedgerow.io.hypergraphs.groups import Groups
 from hedgerow.io.hypergraphs.hif import read_hif
 from hedgerow.io.hypergraphs.hmetis import read_hmetis
 from hedgerow.io.hypergraphs.incidences import read_incidences
@@ -34,14 +33,6 @@ from hedgerow.io.tables.records import Records
 from hedgerow.io.tables.workbooks import as_text, read_sheet
 
 KINDS = ("table", "edges", "incidences")
-
-
-def read_groups(
-    path: PathLike, options: Options, groups: Groups, ignore: Iterable[Hashable], missing: Any
-) -> Hypergraph:
-    """The groups in a table of any format, whose header is known to hold the columns named."""
-    named = [name for name in (groups.edge, groups.node, groups.members) if name is not None]
-    return groups.read(read_grid(path, replace(options, expected=named)), ignore, missing)
 
 
 def is_parquet_table(path: PathLike, kind: str | None = None) -> bool:

@@ -1,6 +1,6 @@
 """A table's other columns as the weights and attributes of a hypergraph."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,10 +34,14 @@ def _frozen(cell: Any) -> Any:
     return tuple(map(_frozen, cell)) if pd.api.types.is_list_like(cell) else plain(cell)
 
 
+def pick(values: Sequence[Any], positions: np.ndarray) -> list[Any]:
+    """The value at each position, and None for -1."""
+    return list(map([*values, None].__getitem__, positions.tolist()))
+
+
 def values_of(column: pd.Series) -> list[Any]:
     """Python's own values, with None where one is missing."""
-    ids, codes = numbered(column)
-    return list(map([*ids, None].__getitem__, codes.tolist()))
+    return pick(*numbered(column))
 
 
 def read_weights(column: pd.Series, place: Place) -> pd.Series:
@@ -57,8 +61,7 @@ def by_owner(column: pd.Series, owner_of: np.ndarray, count: int) -> tuple[list[
     owners, firsts = np.unique(owner_of[rows], return_index=True)
     chosen[owners] = codes[rows[firsts]]
     clashes = rows[chosen[owner_of[rows]] != codes[rows]]
-    shared = list(map([*values, None].__getitem__, chosen.tolist()))
-    return shared, int(clashes[0]) if len(clashes) else None
+    return pick(values, chosen), int(clashes[0]) if len(clashes) else None
 
 
 def described(columns: Mapping[str, list[Any]]) -> dict[int, dict[str, Any]]:

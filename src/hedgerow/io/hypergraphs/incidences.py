@@ -17,6 +17,7 @@ from hedgerow.io.hypergraphs.attributes import (
     by_owner,
     described,
     numbered,
+    pick,
     read_weights,
     values_of,
     with_types,
@@ -146,9 +147,6 @@ def _columns(H: Hypergraph, nodes: Sequence[Any], edges: Sequence[Any]) -> dict[
     node_of = np.concatenate([each.nodes, np.full(len(empty), -1), isolated]).astype(int)
     order = np.argsort(np.where(edge_of < 0, len(edges), edge_of), kind="stable")
     pairs = np.where(order < len(each.edges), order, -1)
-
-    def pick(values: Sequence[Any], positions: np.ndarray) -> list[Any]:
-        return list(map([*values, None].__getitem__, positions.tolist()))
 
     columns = {"edge": pick(edges, edge_of[order]), "node": pick(nodes, node_of[order])}
     if is_weighted(H):

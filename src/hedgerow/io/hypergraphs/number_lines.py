@@ -1,5 +1,6 @@
 """Lines of node numbers, as hMETIS and Benson's folders have them."""
 
+from array import array
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,20 +23,17 @@ def split_lines(source: Source) -> list[Line]:
 
 def parse_numbers(lines: Sequence[Line], name: str, kind: type = int) -> np.ndarray:
     """All the words of the lines as one array of integers or floats."""
-    dtype = np.int64 if kind is int else np.float64
-    try:
-        return np.fromiter((kind(word) for _, words in lines for word in words), dtype)
-    except (ValueError, OverflowError):
-        for number, words in lines:
-            for word in words:
-                try:
-                    dtype(kind(word))
-                except (ValueError, OverflowError):
-                    wanted = "an integer of up to 18 digits" if kind is int else "a number"
-                    raise InputError(
-                        f"{name}, line {number}: {word.decode()!r:.40} is not {wanted}"
-                    ) from None
-        raise
+    numbers = array("q" if kind is int else "d")
+    for number, words in lines:
+        for word in words:
+            try:
+                numbers.append(kind(word))
+            except (ValueError, OverflowError):
+                wanted = "an integer of up to 18 digits" if kind is int else "a number"
+                raise InputError(
+                    f"{name}, line {number}: {word.decode()!r:.40} is not {wanted}"
+                ) from None
+    return np.array(numbers, np.int64 if kind is int else np.float64)
 
 
 def parse_members(lines: Sequence[Line], name: str, count: int | None = None) -> np.ndarray:

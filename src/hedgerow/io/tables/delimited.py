@@ -19,13 +19,7 @@ from hedgerow.io.tables.layout import Layout, find_layout, is_called_total, used
 from hedgerow.io.tables.options import Options
 from hedgerow.io.tables.records import Records
 from hedgerow.io.tables.separators import SPACES
-from hedgerow.io.tables.totals import without_totals
-from hedgerow.parallel import map_blocks, thread_count
-
-
-def read_delimited(records: Records, options: Options) -> Grid:
-    """Read a delimited text as a table."""
-    return without_totals(read_rows(records, layout_of(records, options)))
+from hedgerow.parallel import thread_count
 
 
 def read_rows(records: Records, layout: Layout, least: int = 1) -> Grid:
@@ -86,14 +80,8 @@ def _regular(records: Records, layout: Layout) -> pa.Table | None:
     unclosed = (ended and not closed) or (not data.endswith(b"\n") and data.count(b'"') % 2)
     spare = any(column.null_count < len(body) for column in body.columns[width:])
     aligned = separator == SPACES and (b"\t" in data or any(x.null_count for x in body.columns))
-    padded = quoted and any(map_blocks(_has_padded_quote, [(x,) for x in body.columns]))
+    padded = quoted and any(pc.any(pc.starts_with(x, ' "')).as_py() for x in body.columns)
     return None if unclosed or spare or aligned or padded else body
-
-
-def _has_padded_quote(column: Any) -> bool:
-    # Looking through a column's bytes at once is quicker than looking at the start of each cell.
-    quoted = any(b'"' in bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
-    return quoted and pc.any(pc.starts_with(column, ' "')).as_py()
 
 
 def _made_regular(records: Records, layout: Layout, notes: list[str]) -> bytes:

@@ -14,7 +14,6 @@ from hedgerow.columns.forms import find_forms
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.matrix import dense_distances
 from hedgerow.columns.numbers import is_number
-from hedgerow.core.ids import whole
 from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike, Source, read_source
 from hedgerow.io.tables.formats import as_stored, format_of
@@ -38,17 +37,15 @@ def read_distances(path: PathLike, options: Options) -> tuple[pd.DataFrame, tupl
     frame, names = grid.frame, list[Any]()
     if not grid.typed and not grid.named and len(frame) > 1 and options.header is None:
         # The shape shows a header, and so does a corner that is no number, unless it is left out.
-        top, excess = Cells(frame.iloc[0], grid.place, grid.separator), len(frame) - frame.shape[1]
-        corner = top.values[top.codes[0]]
-        worded = (
-            not is_number(corner) and frame.iloc[1:, 1:].size and not _is_blank(frame.iat[1, 1])
-        )
-        if excess > 0 or (excess == 0 and worded):
-            grid = _below_header(grid)
-            frame = grid.frame
+        top = Cells(frame.iloc[0], grid.place, grid.separator).by_row()
+        excess = len(frame) - frame.shape[1]
+        filled = frame.iloc[1:, 1:].size and not _is_blank(frame.iat[1, 1])
+        if excess > 0 or (excess == 0 and filled and not is_number(top[0])):
+            frame, whole_file = frame.iloc[1:].set_axis(top, axis=1), grid.place
+            below = replace(whole_file, row=lambda at: whole_file.row(at + 1))
+            grid = replace(grid, frame=frame, named=True, place=below)
     if frame.shape[1] == len(frame) + 1:
-        first = grid.cells(0)
-        names = [whole(first.values[x]) for x in first.codes]
+        names = grid.cells(0).by_row()
         grid = replace(grid, frame=frame.iloc[:, 1:])
     count, width = grid.frame.shape
     if count != width:
@@ -94,11 +91,3 @@ def _cells(source: Source, options: Options) -> Grid | Annotated:
 
 def _is_blank(cell: Any) -> bool:
     return pd.isna(cell) or str(cell).strip() in MISSING
-
-
-def _below_header(grid: Grid) -> Grid:
-    top, place = Cells(grid.frame.iloc[0], grid.place, grid.separator), grid.place
-    frame = grid.frame.iloc[1:].set_axis([whole(top.values[code]) for code in top.codes], axis=1)
-    return replace(
-        grid, frame=frame, named=True, place=replace(place, row=lambda at: place.row(at + 1))
-    )

@@ -14,7 +14,7 @@ from hedgerow.core.names import find_name, several
 from hedgerow.errors import InputError
 from hedgerow.io.files import PathLike, Source, read_source
 from hedgerow.io.tables.arff import is_arff, read_arff
-from hedgerow.io.tables.delimited import read_delimited
+from hedgerow.io.tables.delimited import layout_of, read_rows
 from hedgerow.io.tables.h5ad import SIGNATURE, read_h5ad
 from hedgerow.io.tables.matrix_market import BANNER, matrix_in, read_matrix_market
 from hedgerow.io.tables.npy import is_npz, read_npy, read_npz
@@ -23,6 +23,7 @@ from hedgerow.io.tables.parquet import read_parquet_folder
 from hedgerow.io.tables.parquet_file import read_feather, read_parquet
 from hedgerow.io.tables.parquet_folder import parquet_files
 from hedgerow.io.tables.records import Records
+from hedgerow.io.tables.totals import without_totals
 from hedgerow.io.tables.transposing import transposed
 from hedgerow.io.tables.workbooks import is_workbook, read_workbook
 from hedgerow.io.unread import refuse_unread
@@ -126,7 +127,8 @@ def as_stored(source: Source, options: Options) -> Grid | Annotated:
         return Grid.of_file(found, source.name)
     if kind is not None:
         return read_arff(source) if kind == ".arff" else read_workbook(source, options)
-    return read_delimited(Records(source, options.separator, options.expected), options)
+    records = Records(source, options.separator, options.expected)
+    return without_totals(read_rows(records, layout_of(records, options)))
 
 
 def _as_told(grid: Grid, options: Options, turn: bool | None) -> Grid:

@@ -16,8 +16,7 @@ def without_totals(grid: Grid) -> Grid:
     """A last row goes if it is called `Total`, and at least half of its numbers are the sums."""
     if len(grid.frame) < 3:
         return grid
-    last = Cells(grid.frame.iloc[-1], grid.place, grid.separator)
-    row = [str(last.values[code]) for code in last.codes]
+    row = list(map(str, Cells(grid.frame.iloc[-1], grid.place, grid.separator).by_row()))
     if not is_called_total(row):
         return grid
     columns = {at: grid.cells(at) for at, cell in enumerate(row) if is_number(cell)}

@@ -10,7 +10,6 @@ from hedgerow.columns.cells import Place, typed_ids
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.id_columns import counts_rows, suggests_id
 from hedgerow.columns.numbers import is_number, plain_numbers
-from hedgerow.core.ids import whole
 from hedgerow.core.names import distinct
 from hedgerow.errors import InputError
 
@@ -31,7 +30,7 @@ def transposed(grid: Grid) -> Grid:
         grid.named and (suggests_id(first.name, 0) or counts_rows(grid, 0))
     )
     if headed:
-        names = pd.Index(distinct(str(whole(first.values[code])) for code in first.codes))
+        names = pd.Index(distinct(map(str, first.by_row())))
     body = range(headed, frame.shape[1])
     ids = (
         pd.Index(typed_ids(frame.columns[body].tolist()))
