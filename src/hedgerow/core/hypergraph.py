@@ -1,6 +1,6 @@
 """The hypergraph: immutable data, and little else."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -129,7 +129,8 @@ class Hypergraph:
                 (real.cumsum() - 1)[np.array(members, int)][kept],
             )
             found = list(map(whole, compress(found, real)))  # NaN made floats of the integers.
-        self._fill(found, arrays[0], arrays[1], weights, properties, annotations)
+        built = self.from_arrays(found, arrays[0], arrays[1], weights, properties, annotations)
+        vars(self).update(vars(built))
 
     @classmethod
     def from_arrays(
@@ -143,25 +144,14 @@ class Hypergraph:
     ) -> "Hypergraph":
         """Build from CSR arrays of node positions, which must not repeat within a hyperedge."""
         hypergraph = cls.__new__(cls)
-        hypergraph._fill(nodes, offsets, members, weights, properties, annotations)
-        return hypergraph
-
-    def _fill(
-        self,
-        nodes: Iterable[Hashable],
-        offsets: Any,
-        members: Any,
-        weights: Iterable[float] | None,
-        properties: Properties,
-        annotations: Annotations | None,
-    ) -> None:
-        state = vars(self)
+        state = vars(hypergraph)
         state["nodes"] = tuple(nodes)
         state["offsets"] = _frozen(offsets, np.int64)
         state["members"] = _frozen(members, np.int32)
         state["annotations"] = annotations or Annotations()
-        state["weights"] = _frozen(self._checked_weights(weights), np.float64)
-        state["properties"] = self._checked_properties(properties)
+        state["weights"] = _frozen(hypergraph._checked_weights(weights), np.float64)
+        state["properties"] = hypergraph._checked_properties(properties)
+        return hypergraph
 
     def _checked_weights(self, weights: Iterable[float] | None) -> np.ndarray:
         count = len(self.edges)
@@ -330,9 +320,6 @@ class Edges(Sequence[tuple[Hashable, ...]]):
         graph = self._hypergraph
         members = graph.members[graph.offsets[edge] : graph.offsets[edge + 1]]
         return tuple(map(graph.nodes.__getitem__, members.tolist()))
-
-    def __iter__(self) -> Iterator[tuple[Hashable, ...]]:
-        return map(self.__getitem__, range(len(self)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)

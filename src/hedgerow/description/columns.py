@@ -12,6 +12,7 @@ from hedgerow.columns.forms import Form
 from hedgerow.columns.matrix import Matrix
 from hedgerow.core.names import distinct, folded
 from hedgerow.core.once import once
+from hedgerow.core.sampling import evenly
 from hedgerow.core.sorting import argsort_rows
 from hedgerow.dataset import Dataset
 from hedgerow.description.units import Units
@@ -72,7 +73,7 @@ class Columns:
     def _numeric(self) -> tuple[list[Hashable], np.ndarray, np.ndarray]:
         frame = self.frame.select_dtypes(exclude="category")
         values = frame.to_numpy(np.float64).T
-        some = values[:, :: 1 + values.shape[1] // 50]
+        some = evenly(values.T, 50).T
         suspects = np.flatnonzero(((some == 0) | (some == 1) | np.isnan(some)).all(axis=1))
         binary = np.zeros(len(values), bool)
         for at in suspects:

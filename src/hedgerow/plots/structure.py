@@ -23,22 +23,14 @@ _HALO: Any = [patheffects.withStroke(linewidth=3, foreground="white")]
 
 def edge_sizes(H: Any, ax: Axes | None = None) -> Axes:
     """How many hyperedges there are of each size."""
-    return _tally(
-        as_dataset(H, tables=False).hypergraph.size_counts(),
-        axes(ax),
-        "nodes in the hyperedge",
-        "hyperedges",
-    )
+    counts = as_dataset(H, tables=False).hypergraph.size_counts()
+    return _tally(counts, axes(ax), "nodes in the hyperedge", "hyperedges")
 
 
 def degrees(H: Any, ax: Axes | None = None) -> Axes:
     """How many nodes lie in each number of hyperedges."""
-    return _tally(
-        as_dataset(H, tables=False).hypergraph.degree_counts(),
-        axes(ax),
-        "hyperedges of the node",
-        "nodes",
-    )
+    counts = as_dataset(H, tables=False).hypergraph.degree_counts()
+    return _tally(counts, axes(ax), "hyperedges of the node", "nodes")
 
 
 def _tally(counts: dict[int, int], ax: Axes, across: str, up: str) -> Axes:

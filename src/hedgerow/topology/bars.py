@@ -115,16 +115,14 @@ class Barcode:
 
     def to_dict(self) -> dict[str, Any]:
         """The barcode, ready for JSON. No death is null; ends past 2^53 are decimal strings."""
-        return {
-            "bars": [
-                [[None if end == math.inf else jsonable(end) for end in bar] for bar in bars]
-                for bars in self.bars
-            ],
+        document = {
+            "bars": self.bars,
             "classes": self.n_classes,
-            "cutoff": jsonable(self.cutoff),
-            "landmarks": self.landmarks and [jsonable(node) for node in self.landmarks],
-            "error_bound": jsonable(self.error_bound),
-            "ends": jsonable(self.ends),
+            "cutoff": self.cutoff,
+            "landmarks": self.landmarks,
+            "error_bound": self.error_bound,
+            "ends": self.ends,
             "transform": self.transform,
-            "null_lengths": jsonable(self.null_lengths),
+            "null_lengths": self.null_lengths,
         }
+        return jsonable(document)

@@ -17,6 +17,7 @@ from hedgerow.construction.features.scaling import raw_values, scale, varying_co
 from hedgerow.core.distinct import first_equal, mix, row_hashes
 from hedgerow.core.jit import flat_kernel
 from hedgerow.core.kd_order import TILE, spatial_order
+from hedgerow.core.sampling import evenly
 from hedgerow.core.vectors import aligned
 from hedgerow.errors import InputError, LimitError
 from hedgerow.parallel import map_blocks
@@ -57,7 +58,7 @@ class Points:
 
     def sample(self, size: int) -> np.ndarray:
         """The positions of up to `size` points, spread evenly over the table."""
-        return np.linspace(0, len(self) - 1, min(size, len(self))).round().astype(np.int64)
+        return evenly(np.arange(len(self)), size)
 
     def subset(self, chosen: np.ndarray, counts: np.ndarray | None = None) -> "Points":
         """Some of the points, as a table of their own."""

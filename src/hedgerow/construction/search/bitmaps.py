@@ -18,6 +18,7 @@ from numba.extending import intrinsic
 
 from hedgerow.construction.search.measure import Rule
 from hedgerow.core.jit import inner_kernel
+from hedgerow.core.sampling import evenly
 from hedgerow.core.vectors import I64, aligned, item, load, opened, row_of, splat, store, three_way
 
 WORDS = 8
@@ -43,7 +44,7 @@ class Grid(NamedTuple):
     @classmethod
     def of(cls, values: np.ndarray, categorical: np.ndarray) -> "Grid":
         least, greatest = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-        some = np.sort(np.nan_to_num(values[:: 1 + len(values) // 1000], nan=0), axis=0)
+        some = np.sort(np.nan_to_num(evenly(values, 1000), nan=0), axis=0)
         low, high = some[len(some) // 200], some[-1 - len(some) // 200]
         low, high = np.where(low < high, (low, high), (least, greatest))
         with np.errstate(all="ignore"):

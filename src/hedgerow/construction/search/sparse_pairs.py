@@ -4,7 +4,9 @@ A pair costs what each row would cost against a row of zeros, but for the column
 Those are found through each column's list of rows.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -79,13 +81,7 @@ class SparseSpace:
 
     def costs(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The matrix of costs from some rows to others."""
-        tasks = [(part,) for part in np.array_split(rows, 1 + len(rows) // ROWS_PER_TASK)]
-        blocks = map_blocks(
-            lambda part: [self.from_row(row)[0, columns] for row in part],
-            tasks,
-            step="Measuring distances",
-        )
-        return np.array([costs for block in blocks for costs in block])
+        return np.array(_each(lambda x: self.from_row(x)[0, columns], rows, "Measuring distances"))
 
     def contents(self) -> np.ndarray:
         """A number for each row that depends on its values alone, to break ties."""
@@ -103,14 +99,15 @@ class SparseSpace:
             near = near[np.lexsort((contents[near], lengths[near], costs[near]))[:k]]
             return near, costs[near], farthest
 
-        parts = np.array_split(np.arange(len(self)), 1 + len(self) // ROWS_PER_TASK)
-        blocks = map_blocks(
-            lambda part: list(map(search, part)), [(x,) for x in parts], step="Finding neighbours"
-        )
-        near, costs, farthest = map(
-            np.array, zip(*(x for block in blocks for x in block), strict=True)
-        )
+        found = _each(search, np.arange(len(self)), "Finding neighbours")
+        near, costs, farthest = map(np.array, zip(*found, strict=True))
         return near, self.measure.distances(costs, (costs.min(), farthest.max()))
+
+
+def _each(function: Callable[[int], Any], rows: np.ndarray, step: str) -> list[Any]:
+    tasks = [(part,) for part in np.array_split(rows, 1 + len(rows) // ROWS_PER_TASK)]
+    blocks = map_blocks(lambda part: list(map(function, part)), tasks, step=step)
+    return [found for block in blocks for found in block]
 
 
 def _ranks(cells: sparse.csc_array, column_of: np.ndarray) -> tuple[np.ndarray, ...]:
