@@ -147,7 +147,7 @@ def test_the_sample_ignores_order_and_parts_and_the_second_look_finds_a_rare_gro
     monkeypatch.setattr(partitioned, "ODDEST", 100)
     frame, truth = shop(30_000)
     frame = frame.drop(columns="town")
-    frame.iloc[:30] += 200
+    frame.iloc[:30] = frame[truth == 0].iloc[:30].to_numpy() + 200
     truth[:30] = 3
     frame.insert(0, "n", np.arange(len(frame)))
     as_folder(frame, "data")

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import special_ortho_group
 from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score as ari
 
@@ -298,3 +299,118 @@ def test_groups_in_counts_are_not_cut_into_tiles(rows, columns, random):
 @pytest.mark.parametrize(("rows", "power"), [(1000, 2.5), (8000, 1.7)])
 def test_independent_counts_with_many_copies_are_one_cluster(rows, power, random):
     assert hr.cluster(random.zipf(power, (rows, 4))).n_clusters == 1
+
+
+def test_tiny_groups_far_apart(random):
+    found = assert_found(*around(np.array([[0, 0], [100, 0], [0, 100]]), 5, random))
+    assert found.trust.separated
+    assert_found(*around(scattered(21, 3, random, 20), random.integers(6, 16, 21), random))
+
+
+@pytest.mark.parametrize("width", (3, 4, 6, 12))
+def test_curves_on_a_plane_in_any_number_of_columns(width, random):
+    truth, turn = np.arange(1000) % 2, random.uniform(0, 2 * np.pi, 1000)
+    rings = (1 + truth)[:, None] * np.c_[np.cos(turn), np.sin(turn)]
+    waves = np.c_[turn, np.sin(turn) + 1.4 * truth]
+    for plane, groups in ((rings, truth), (waves, truth), make_moons(1000, random_state=0)):
+        X = np.pad(plane, ((0, 0), (0, width - 2))) + random.normal(0, 0.04, (1000, width))
+        assert_found(X @ special_ortho_group.rvs(width, random_state=random), groups)
+
+
+@pytest.mark.parametrize("width", (251, 500, 501, 2000))
+def test_three_telling_columns_among_many(width, random):
+    assert_found(*around(6 * np.eye(3, width), 100, random))
+
+
+def test_many_uneven_topics_in_many_columns(random):
+    X, truth = around(random.normal(size=(60, 384)), 6 + 300 // np.arange(1, 61), random)
+    assert assert_found(X / np.linalg.norm(X, axis=1, keepdims=True), truth).n_clusters == 60
+
+
+def said_twice(kind, rows, random):
+    code, celsius = random.integers(4, size=rows), random.normal(size=rows)
+    name = pd.Series(code).map("kind {}".format)
+    day = pd.Series(pd.Timestamp("2020") + pd.to_timedelta(random.integers(1460, size=rows), "D"))
+    later = day + pd.to_timedelta(random.integers(1, 9, rows), "D")
+    return {
+        "code": {"name": name, "code": code},
+        "one-hot": dict(pd.get_dummies(name, dtype=int)),
+        "nested": {"country": name, "city": name + random.choice([" north", " south"], rows)},
+        "units": {"celsius": celsius, "fahrenheit": (32 + 1.8 * celsius).round(1)},
+        "dates": {"made": day, "sent": later, "year": later.dt.year, "month": day.dt.month},
+    }[kind]
+
+
+@pytest.mark.parametrize("kind", ("code", "one-hot", "nested", "units", "dates"))
+def test_columns_that_say_one_thing_twice_make_no_clusters(kind, random):
+    X, truth = around(scattered(3, 3, random, 10), 300, random)
+    twice = said_twice(kind, 900, random)
+    assert_found(pd.DataFrame(X).assign(**twice), truth)
+    assert not hr.cluster(
+        pd.DataFrame(random.normal(size=(900, 3))).assign(**twice)
+    ).trust.structured
+
+
+def test_nights_and_weekends_are_no_gaps_but_a_long_pause_is(random):
+    days = pd.Series(random.choice(pd.bdate_range("2024-01-08", periods=15), 600))
+    times = days + pd.to_timedelta(random.uniform(9, 17, 600), "h")
+    assert not hr.cluster(pd.DataFrame({"time": times})).trust.structured
+    later = np.arange(600) % 2
+    assert_found(pd.DataFrame({"time": times + pd.to_timedelta(200 * later, "D")}), later)
+
+
+def test_a_few_odd_rows_do_not_use_up_one_of_two_clusters(random):
+    X, truth = around(np.outer([0, 1.2], np.ones(8)), 400, random)
+    X[:20, 0] = -7 + random.normal(0, 0.1, 20)
+    assert ari(truth, hr.cluster(X, 2).labels) > 0.7
+
+
+def test_the_seed_and_a_columns_sign_do_not_change_the_count(random):
+    X, _ = around(random.normal(size=(4, 10)), 150, random)
+    found = [hr.cluster(X, seed=seed) for seed in range(3)] + [hr.cluster(X * np.r_[-1, [1] * 9])]
+    assert len({x.n_clusters for x in found}) == 1 < found[0].n_clusters
+    assert min(ari(found[0].labels, x.labels) for x in found) > 0.95
+
+
+def test_a_level_parts_two_far_triples(random):
+    triple = np.array([[0, 0], [9, 0], [4, 8]])
+    X, truth = around(np.vstack([triple, triple + 100]), [200, 30, 90, 40, 300, 60], random)
+    found = hr.cluster(X)
+    assert ari(truth // 3, found.levels[2]) == 1 and ari(truth, found.labels) > 0.99
+
+
+@pytest.mark.parametrize("method", ("auto", "spectral"))
+def test_no_cluster_is_below_the_least_size(method, random):
+    X, truth = around(scattered(4, 3, random, 20), [200, 100, 50, 15], random)
+    found = hr.cluster(X, method=method, min_size=20)
+    assert min(x.value_counts().min() for _, x in found.levels.items()) >= 20
+    assert ari(truth[:350], found.labels[:350]) > 0.9 and found.labels.min() == 0
+    assert len(sizes := hr.cluster(X, 4, method, min_size=60).sizes) == 4 and sizes.min() >= 60
+    with pytest.raises(hr.InputError, match="would need more than the table's 365"):
+        hr.cluster(X, 4, method, min_size=100)
+
+
+def test_the_least_size_is_of_the_table_and_not_its_sample(random, monkeypatch):
+    monkeypatch.setattr("hedgerow.construction.features.sample.SAMPLE_ROWS", 400)
+    X, _ = around(scattered(3, 3, random, 20), [2000, 1700, 300], random)
+    assert hr.cluster(X, min_size=200).sizes.tolist() == [2000, 1700, 300]
+    assert hr.cluster(X, min_size=301).n_clusters == 2
+
+
+@pytest.mark.parametrize("method", ("auto", "spectral"))
+def test_memberships_sum_to_one_and_hold_the_confidence(method, random):
+    X, _ = around(np.outer(range(3), [2, 2]), 100, random)
+    frame = pd.DataFrame(np.vstack([X, [np.nan] * 2]), [f"row {x}" for x in range(301)])
+    found = hr.cluster(frame, 3, method)
+    shares = found.memberships
+    assert shares.index.equals(found.to_frame().index) and list(shares) == [0, 1, 2]
+    assert shares.sum(axis=1).tolist() == pytest.approx([1] * 300 + [0])
+    assert shares.to_numpy()[range(301), found.labels] == pytest.approx(found.confidence)
+    assert (shares.idxmax(axis=1) == found.labels).mean() > 0.9 and shares.max(axis=1)[
+        :300
+    ].min() < 0.7
+
+
+def test_too_many_neighbours_are_refused_before_any_search(random):
+    with pytest.raises(hr.LimitError, match="k = 2,000 would fit"):
+        hr.cluster(random.random((100_000, 2)), k=5000)

@@ -125,8 +125,10 @@ class Communities:
 
     @once
     def beats_shuffle(self) -> bool:
-        labels = best_partition(self.graph, self._first_runs, None, 0)
-        return beats_chance(self.among(self.main), labels, self.seed, self.settings)
+        # Fragments take part: the largest component of a sparse hypergraph is no fair draw.
+        labels = self.components.of_node + 1 + len(self.main)
+        labels[self.main] = best_partition(self.graph, self._first_runs, None, 0)
+        return beats_chance(self._hyperedges, renumbered(labels), self.seed, self.settings)
 
     @once
     def members_alone(self) -> "Communities":

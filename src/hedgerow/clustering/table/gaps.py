@@ -51,7 +51,14 @@ class Gaps:
 
     @property
     def has_clear_gap(self) -> bool:
-        return self.count > 1 and bool(_strengths(self.peaks)[1] >= SETTINGS.clear_dip)
+        """Also where so many are alike that none stands out, and there is one group."""
+        is_kept = self.flat or self.count > 1
+        return is_kept and bool(_strengths(self.peaks)[1] >= SETTINGS.clear_dip)
+
+    @property
+    def most_peaks(self) -> int:
+        """How many peaks are more than chance, whether they count or not."""
+        return int((_strengths(self.peaks) >= SETTINGS.faint_dip).sum())
 
     @property
     def are_islands(self) -> bool:
@@ -118,7 +125,11 @@ def _gaps_in(embedding: Embedding, counts: np.ndarray) -> Gaps:
     rows = embedding.rows
     flat = embedding.dimensions <= SETTINGS.flat
     islands = find_islands(rows, counts, embedding.dimensions)
-    peaks = peak_tree(islands, 0 if flat and rows.shape[1] > 1 else SETTINGS.doubt)
+    peaks = peak_tree(
+        islands,
+        max(embedding.dimensions, min(2, rows.shape[1])),
+        0 if flat and rows.shape[1] > 1 else SETTINGS.doubt,
+    )
     strengths = _strengths(peaks)
     count = _before_jump(strengths) if flat else int((strengths >= SETTINGS.likely_dip).sum())
     near, island_of = islands.near[:, : SETTINGS.links], islands.island_of

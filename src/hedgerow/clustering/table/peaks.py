@@ -24,6 +24,7 @@ class _Basins:
     """
 
     rows: np.ndarray
+    most_dimensions: int
     basin_of: np.ndarray
     sizes: np.ndarray
     tops: np.ndarray  # (basins, scales)
@@ -54,10 +55,12 @@ class _Basins:
     def strengths(self) -> np.ndarray:
         """Of each border. Far below 0 if a side is too small, and then least at the densest."""
         scales, sizes = np.array(SETTINGS.scales[: self.tops.shape[1]]), self.sizes[self.borders]
-        dimensions = (sizes / self.growth[self.borders]).clip(1, self.rows.shape[1])
+        dimensions = (sizes / self.growth[self.borders]).clip(1, self.most_dimensions)
         falls = (self.saddles[:, None] - self.tops[self.borders]) * dimensions[..., None]
         luck = np.sqrt(np.log((sizes[..., None] / scales).clip(1)) / 2)  # Of a large basin's peak.
-        errors = ((falls - SETTINGS.ripple) * np.sqrt(scales / 2) - luck).min(axis=1)
+        # However many rows show it, a slight fall is no gap: density varies within a shape too.
+        beyond_ripple = (falls - SETTINGS.ripple) * np.sqrt(SETTINGS.scales[-1] / 2)
+        errors = (np.minimum(falls * np.sqrt(scales / 2), beyond_ripple) - luck).min(axis=1)
         smaller = sizes.min(axis=1)
         errors = np.where(scales <= smaller[:, None], errors, -np.inf).max(axis=1)
         # About so many links would cross a cut through the smaller side.
@@ -84,12 +87,12 @@ class _Basins:
         return min(3 * beyond, beyond + 3 * SETTINGS.chance_valley)
 
 
-def peak_tree(islands: Islands, doubt: float) -> ClusterTree:
+def peak_tree(islands: Islands, dimensions: int, doubt: float) -> ClusterTree:
     """The tree of peaks. Its heights are the strengths of dips, and infinite between islands.
 
     `doubt` is taken off what the density says, but not off a valley.
     """
-    basins = _climb(islands)
+    basins = _climb(islands, dimensions)
     # Most borders are no dip at all, and can go many at a time: each basin's weakest.
     while len(basins.borders) and (strengths := basins.strengths()).min() < 0:
         ends = basins.borders[np.argsort(strengths, kind="stable")[: (strengths < 0).sum()]]
@@ -112,10 +115,10 @@ def peak_tree(islands: Islands, doubt: float) -> ClusterTree:
     return ClusterTree.of(leaves, merges + [(largest, other, np.inf) for other in others])
 
 
-def _climb(islands: Islands) -> _Basins:
+def _climb(islands: Islands, dimensions: int) -> _Basins:
     """Each row goes to the nearest of its few neighbours that is denser, and so on to a peak."""
     rows, near, squares, tree, island_of = islands
-    (count, width), own = rows.shape, np.arange(len(rows))
+    count, own = len(rows), np.arange(len(rows))
     squares = np.maximum(squares, TINY, dtype=np.float64)
     scales = np.array([x for x in SETTINGS.scales if x <= max(count // 2, SETTINGS.scales[0])])
     radii = np.log(np.cumsum(squares, axis=1)[:, scales - 1] / scales) / 2
@@ -134,15 +137,18 @@ def _climb(islands: Islands) -> _Basins:
     crossing = (basin_of[starts] != basin_of[stops]) & (island_of[starts] == island_of[stops])
     starts, stops, lengths = starts[crossing], stops[crossing], lengths[crossing]
     # A link is as sparse as a neighbourhood somewhat wider than it is long.
-    by_length = lengths[:, None] + np.log(1 + 1 / np.clip(width, 2, 5))
+    by_length = lengths[:, None] + np.log(1 + 1 / np.clip(dimensions, 2, 5))
     # One that is long for its denser end has jumped a gap, and counts for little.
     jumped = (lengths - np.minimum(radii[starts, 0], radii[stops, 0])).clip(0)
     basins = _Basins(
         rows,
+        dimensions,
         basin_of,
         sizes=np.bincount(basin_of).astype(float),
         tops=tops,
-        growth=np.bincount(basin_of, inverse_dimensions(squares, 2 * links).clip(0.5 / width, 1.5)),
+        growth=np.bincount(
+            basin_of, inverse_dimensions(squares, 2 * links).clip(0.5 / dimensions, 1.5)
+        ),
         borders=np.column_stack([basin_of[starts], basin_of[stops]]),
         saddles=np.maximum(np.maximum(radii[starts], radii[stops]), by_length),
         links=3 * np.exp(-3 * jumped),

@@ -72,7 +72,7 @@ class Structure:
     def clusters(self, count: int, seed: int) -> np.ndarray:
         """The cluster of each row."""
         gaps, labels = self.gaps, self.within(self.groups, count, seed)
-        if gaps and gaps.flat and gaps.count < count <= len(gaps.peaks):
+        if gaps and gaps.flat and gaps.count < count <= gaps.most_peaks:
             return max(gaps.at_peaks(count), labels, key=lambda x: merit(gaps.near, x))
         sizes = np.bincount(self.groups, self.cloud.counts)
         minor = sizes < SETTINGS.minor * sizes.sum() / count
@@ -153,4 +153,6 @@ def find_structure(recipe: Recipe, sample: Sample, data: Dataset | None = None) 
     # Smoothing opens gaps around every small component, and axes of noise have none.
     is_blind = points.smoothed or (points.are_axes and not relevance.related)
     gaps = None if is_blind else find_gaps(spread, encoder, relevance, points.counts)
+    if gaps and gaps.flat:  # Ranks would warp what the eye sees.
+        cloud = replace(cloud, smooth=gaps.rows.astype(float), near=gaps.near)
     return Structure(masked, encoder, relevance, cloud, gaps)

@@ -7,11 +7,11 @@ import numpy as np
 from hedgerow.clustering.table.settings import SETTINGS
 from hedgerow.core.sampling import evenly
 
-LEAST_ROWS = 12  # On each side, for counts to show anything.
+LEAST_ROWS = 16  # On each side, for counts to show anything.
 UNIFORM = 12**0.5  # Deviations between the means of the two halves of a uniform spread.
 # A twentieth of a Gaussian lies within 0.3 deviations of its centre, and of a ring, 1.3.
 HOLLOW = 0.8
-BEND = 0.15  # How much of the second axis may follow from the square of the first.
+BEND = 0.15  # How much of the second axis may follow from a cubic in the first.
 
 
 class Valley(NamedTuple):
@@ -74,6 +74,7 @@ def is_blob(rows: np.ndarray) -> bool:
     )
     if axes.shape[1] < 2:
         return True
-    bend = axes[:, 0] ** 2 - 1
-    bent = (bend @ axes[:, 1]) ** 2 > (BEND * len(axes) + 4) * (bend @ bend)
+    powers = np.vander(axes[:, 0], 4)
+    curve = powers @ np.linalg.lstsq(powers, axes[:, 1])[0]
+    bent = curve @ curve > BEND * len(axes) + 6  # Chance explains about two.
     return not bent and np.quantile(np.hypot(*axes.T), 0.05) < HOLLOW
