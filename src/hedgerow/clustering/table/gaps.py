@@ -25,8 +25,8 @@ class Gaps:
 
     Attributes:
         embedding: The rows, as new ones are compared with them.
-        rows, near: The rows in which the density was measured, and each one's nearest.
-        peaks: The tree of all peaks, of which the weaker may still be good segments.
+        rows: The rows in which the density was measured.
+        peaks: The tree of all peaks.
         count_of_peaks: How many of them count.
         groups: The group of each row; all 0 if there is no gap.
         flat: Whether the rows have so few dimensions that density misses no group.
@@ -34,7 +34,6 @@ class Gaps:
 
     embedding: Embedding
     rows: np.ndarray
-    near: np.ndarray
     peaks: ClusterTree
     count_of_peaks: int
     groups: np.ndarray
@@ -56,11 +55,6 @@ class Gaps:
         return is_kept and bool(_strengths(self.peaks)[1] >= SETTINGS.clear_dip)
 
     @property
-    def most_peaks(self) -> int:
-        """How many peaks are more than chance, whether they count or not."""
-        return int((_strengths(self.peaks) >= SETTINGS.faint_dip).sum())
-
-    @property
     def are_islands(self) -> bool:
         """Whether there are gaps, and all are empty space."""
         return self.count > 1 and self.weakest >= SETTINGS.island
@@ -80,10 +74,6 @@ class Gaps:
         homes = _commonest(self.groups, labels)
         peaks = _commonest(self.peaks.cut(self.count_of_peaks), self.groups)[homes]
         return between[np.ix_(peaks, peaks)].clip(1) * (homes != homes[:, None])
-
-    def at_peaks(self, count: int) -> np.ndarray:
-        """The groups of so many peaks, however weak."""
-        return _with_better_borders(self.rows, self.near, self.peaks.cut(count))
 
 
 def find_gaps(
@@ -137,7 +127,7 @@ def _gaps_in(embedding: Embedding, counts: np.ndarray) -> Gaps:
     if not flat:  # A small island's rows have neighbours on others, and that is no leak.
         own = np.arange(len(rows))[:, None]
         groups = _without_leaks(groups, np.where(island_of[near] == island_of[own], near, own))
-    return Gaps(embedding, rows, near, peaks, count, groups, flat)
+    return Gaps(embedding, rows, peaks, count, groups, flat)
 
 
 def _strengths(peaks: ClusterTree) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from hedgerow.clustering.table.columns import Relevance, assess
 from hedgerow.clustering.table.gaps import Gaps, find_gaps
 from hedgerow.clustering.table.joining import cluster_tree, joined_to_nearest
-from hedgerow.clustering.table.links import leak, merit, touching_pairs
+from hedgerow.clustering.table.links import leak, touching_pairs
 from hedgerow.clustering.table.modes import dithered
 from hedgerow.clustering.table.segments import Cloud, as_cloud, depth
 from hedgerow.clustering.table.settings import SETTINGS
@@ -72,8 +72,6 @@ class Structure:
     def clusters(self, count: int, seed: int) -> np.ndarray:
         """The cluster of each row."""
         gaps, labels = self.gaps, self.within(self.groups, count, seed)
-        if gaps and gaps.flat and gaps.count < count <= gaps.most_peaks:
-            return max(gaps.at_peaks(count), labels, key=lambda x: merit(gaps.near, x))
         sizes = np.bincount(self.groups, self.cloud.counts)
         minor = sizes < SETTINGS.minor * sizes.sum() / count
         if gaps and minor.any() and not minor.all() and self._holds_more:
@@ -153,6 +151,4 @@ def find_structure(recipe: Recipe, sample: Sample, data: Dataset | None = None) 
     # Smoothing opens gaps around every small component, and axes of noise have none.
     is_blind = points.smoothed or (points.are_axes and not relevance.related)
     gaps = None if is_blind else find_gaps(spread, encoder, relevance, points.counts)
-    if gaps and gaps.flat:  # Ranks would warp what the eye sees.
-        cloud = replace(cloud, smooth=gaps.rows.astype(float), near=gaps.near)
     return Structure(masked, encoder, relevance, cloud, gaps)
