@@ -21,6 +21,7 @@ nav:
       - api.md
       - formats.md
       - scaling.md
+      - glossary.md
   - Evidence:
       - benchmarks.md
       - reproduction.md
