@@ -209,10 +209,9 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
     if outcome is None:
         reason = "All labels are the same." if known else "No labels were given."
         left_out.setdefault("prediction", reason)
-    elif outcome.kind == "mean":
-        left_out["prediction"] = f"{outcome.name} is an amount, and only kinds are predicted."
     else:
-        prediction = within_limits("prediction", predict, data, counting=counting, seed=seed)
+        options = {"counting": counting, "seed": seed, "amounts": outcome.kind == "mean"}
+        prediction = within_limits("prediction", predict, data, **options)
 
     nodes, levels = found_roles.to_frame(), {}
     if known:

@@ -12,7 +12,7 @@ from hedgerow.parallel import parallel_config
 from hedgerow.prediction import evaluate, predict, predict_labels, propagation, task
 from hedgerow.prediction.company import label_profiles
 from hedgerow.prediction.known import Known
-from hedgerow.prediction.logistic import logistic_shares
+from hedgerow.prediction.regression import regression_shares
 
 
 def groups(count=240):
@@ -69,7 +69,7 @@ def test_logistic_regression_equals_scikit_learns():
     random, known = np.random.default_rng(1), some_known()
     X = random.standard_normal((60, 4))
     expected = LogisticRegression().fit(X[known.vertices], known.codes).predict_proba(X)
-    assert logistic_shares(X, known, np.arange(60), random) == pytest.approx(expected, abs=0.003)
+    assert regression_shares(X, known, np.arange(60), random) == pytest.approx(expected, abs=0.003)
 
 
 def test_labels_that_follow_groups():

@@ -13,13 +13,11 @@ from typing import Any
 import pandas as pd
 
 import hedgerow as hr
-from hedgerow.cli import in_parts
+from hedgerow.cli import in_parts, predicting
 from hedgerow.cli.console import plain_warnings, progress_bar, say
 from hedgerow.cli.inputs import CONSTRUCTION, READING, given, read_input
 from hedgerow.cli.outputs import check_outputs, plot_kind
 from hedgerow.cli.results import Output, by_row, cluster_columns, save_model
-from hedgerow.columns.labels import COPY
-from hedgerow.core.names import folded
 from hedgerow.core.words import counted
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
@@ -182,21 +180,6 @@ def _similar(options: Namespace, data: Dataset) -> Output:
     return Output(_as_csv(options, found), lines)
 
 
-def _complete(options: Namespace, data: Dataset) -> Output:
-    if data.kind == "table":
-        raise InputError("complete takes groups; for a table, give --edge and --node, or --members")
-    group = [find_node(data.nodes, word, data.names) for word in options.given]
-    offers = hr.complete(data, [group], test=not options.quiet, **given(options, "count", "seed"))
-    line, score = "There are too few different hyperedges to test the offers on.", offers.attrs
-    if score.get("held_out"):
-        line = (
-            f"With one member hidden in each of {score['held_out']:,} held-out hyperedges, it was "
-            f"among the first {options.count or 10} offers for {score['found']:.0%}, against "
-            f"{score['popularity']:.0%} for offering the commonest nodes."
-        )
-    return Output(_as_csv(options, offers.drop(columns="query").round(4)), [line])
-
-
 def _barcode(options: Namespace, data: Dataset) -> Output:
     if not options.points:
         output = _of_profiles(options, data)
@@ -268,52 +251,6 @@ def _bars(options: Namespace, bars: Any, names: Any) -> Output:
     )
 
 
-def _predict(options: Namespace, data: Dataset) -> Output:
-    if not data.labels and options.labels is None:
-        raise InputError("predict needs --labels: a column, a node attribute or a node,label file")
-    if options.properties is not None and data.kind == "table":
-        uses = {folded(name): use for name, use in data.table.uses.items()}
-        if uses.get(folded(options.properties)) in ("label", COPY):
-            raise InputError(
-                "the labels cannot also be the properties: each would give itself away"
-            )
-        if options.save:
-            raise InputError(
-                "with --properties the table becomes a hypergraph, which has no model to save"
-            )
-        data = Dataset("hypergraph", data.hypergraph, data.labels)
-    settings = given(options, "counting", "seed") | (
-        {} if options.votes is None else {"k": options.votes}
-    )
-    result = hr.predict(data, **given(options, "method"), **settings)
-    lines, name = [], result.method
-    if result.n_scored and len(result.scores) > 1 and len(set(data.labels.values())) > 1:
-        lines.append(f"Accuracy on {result.n_scored:,} known labels, by cross-validation:")
-        lines += _accuracies(result.scores.loc[[name, "majority"]])
-    if options.repeats is not None:
-        held = hr.evaluate(
-            data, None, options.method or "auto", repeats=options.repeats, **settings
-        )
-        lines += [f"Accuracy over {options.repeats} hold-outs:", *_accuracies(held.summary())]
-    given_labels = counted(int(result.labels["label"].notna().sum()), "missing label")
-    lines += [result.verdict, f"Predicted {given_labels} by {name}.", *result.notes]
-    frame = result.labels.round({"confidence": 4})
-    if options.append:  # A known label stays, without a confidence.
-        frame = frame.astype({"label": object}).reindex(data.nodes)
-        frame.iloc[list(data.labels), 0] = pd.Series(
-            list(data.labels.values()), dtype=object
-        ).to_numpy()
-    if options.save:
-        lines.append(save_model(options, result.model))
-    return Output(by_row(options, frame), lines, lambda ax: hr.plots.prediction_scores(result, ax))
-
-
-def _accuracies(scores: pd.DataFrame) -> list[str]:
-    return [
-        f"  {name:<15}{score:.1%} ± {spread:.1%}" for name, score, spread in scores.itertuples()
-    ]
-
-
 def _build(options: Namespace, data: Dataset) -> Output:
     hypergraph = data.hypergraph
     if not isinstance(hypergraph, hr.Hypergraph):
@@ -353,8 +290,8 @@ _COMMANDS = {
     "roles": _roles,
     "similar": _similar,
     "barcode": _barcode,
-    "predict": _predict,
-    "complete": _complete,
+    "predict": predicting.predict,
+    "complete": predicting.complete,
     "build": _build,
     "tune": _tune,
 }

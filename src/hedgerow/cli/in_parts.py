@@ -8,7 +8,7 @@ from typing import Any
 
 from hedgerow.cli.inputs import CONSTRUCTION, READING, given
 from hedgerow.cli.placing import place_parts
-from hedgerow.cli.results import REPEATED, Output
+from hedgerow.cli.results import NO_PROBABILITIES, REPEATED, Output
 from hedgerow.clustering.api import cluster_parts
 from hedgerow.clustering.fit import Request
 from hedgerow.clustering.result import Clustering
@@ -26,6 +26,7 @@ from hedgerow.io.tables.parquet import parquet_parts
 from hedgerow.io.tables.parquet_folder import is_parquet, parquet_files
 from hedgerow.io.tables.streams import read_parts
 from hedgerow.model.base import Model
+from hedgerow.model.labels import LabelModel
 from hedgerow.model.loading import load_model
 from hedgerow.report.reading import on_input
 
@@ -38,6 +39,10 @@ def apply(options: Namespace) -> Output:
     for name in ("levels", "memberships"):
         if getattr(options, name) and model.task != "cluster":
             raise InputError(f"--{name} takes a model of clusters, and this one predicts labels")
+    if options.probabilities and not isinstance(model, LabelModel):
+        raise InputError("--probabilities takes a model of labels; for clusters give --memberships")
+    if options.probabilities and getattr(model, "scale", None):
+        raise InputError(NO_PROBABILITIES)
     for name in REPEATED:
         setattr(
             options, name, getattr(options, name) or model.options.get(name, getattr(options, name))

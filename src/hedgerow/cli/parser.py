@@ -18,6 +18,7 @@ PREDICTION_METHODS = (
     "knn_all",
     "knn_one",
     "columns",
+    "trees",
     "blend",
     "features",
     "smoothed",
@@ -87,7 +88,7 @@ def build_parser() -> ArgumentParser:
     sub.add_argument(
         "input", metavar="INPUT", help="a table with its columns, or - for standard input"
     )
-    for add in (_cluster, _append, _common, _reading):
+    for add in (_cluster, _probabilities, _append, _common, _reading):
         add(sub)
     return parser
 
@@ -302,7 +303,8 @@ def _similar(parser: Any) -> None:
 
 def _complete(parser: Any) -> None:
     add = parser.add_argument
-    add("given", nargs="+", metavar="NODE", help="the group so far, by ids or names")
+    add("given", nargs="*", metavar="NODE", help="the group so far, by ids or names")
+    add("--each", action="store_true", help="offers for every hyperedge of the input, by its id")
     add("-n", "--count", type=int, metavar="N", help="how many offers (default: 10)")
 
 
@@ -331,6 +333,16 @@ def _barcode(parser: Any) -> None:
     )
 
 
+def _probabilities(parser: Any) -> None:
+    words = "add p_LABEL: the probability of each label"
+    parser.add_argument("--probabilities", action="store_true", help=words)
+
+
+def _group(parser: Any) -> None:
+    words = "its rows, such as one patient's, are held out together (default: an id that repeats)"
+    parser.add_argument("--group", metavar="COLUMN", help=words)
+
+
 def _predict(parser: Any) -> None:
     add = parser.add_argument
     methods = PREDICTION_METHODS
@@ -342,6 +354,11 @@ def _predict(parser: Any) -> None:
         type=int,
         metavar="K",
         help="distances that vote in knn_all and knn_one (default: 1)",
+    )
+    add(
+        "--amounts",
+        action=_YesOrNo,
+        help="whether the labels are amounts, and not kinds (default: told from their values)",
     )
     add(
         "--repeats",
@@ -369,6 +386,7 @@ _COMMANDS: dict[str, Any] = {
     "report": (
         "the whole analysis, as one HTML file",
         _report,
+        _group,
         _features,
         *_CLUSTERING,
         *_SECTIONS,
@@ -393,8 +411,10 @@ _COMMANDS: dict[str, Any] = {
     "similar": ("the nodes most like one node, and why", _similar, _transform, _profiles, _measure),
     "barcode": ("persistent homology: CSV dimension,birth,death", _dimension, _barcode, *_METRIC),
     "predict": (
-        "the missing labels: CSV node,label,confidence",
+        "the missing labels or amounts: CSV node,label,confidence or node,label,low,high",
         _predict,
+        _probabilities,
+        _group,
         _save,
         _features,
         _profiles,

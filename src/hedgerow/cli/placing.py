@@ -9,10 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hedgerow.cli.results import REPEATED, cluster_columns, labels_in_words
+from hedgerow.cli.results import REPEATED, cluster_columns, labels_in_words, rounded_answers
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.parts import Parts, Piece, is_numbered
 from hedgerow.core.words import counted, few
@@ -21,8 +22,10 @@ from hedgerow.io.tables.csv_output import csv_lines, names_beside
 from hedgerow.io.tables.parquet_file import write_parquet
 from hedgerow.model.base import Model
 from hedgerow.model.drift import Drift
+from hedgerow.model.labels import LabelModel
 
 NAMED = 10
+MOST_SCORED = 1_000_000
 _SENT = (*REPEATED, "output", "decimal", "date_order")
 
 
@@ -33,14 +36,16 @@ class _Placed(NamedTuple):
     drift: Drift | None
     absent: dict[object, str]
     notes: tuple[str, ...]
+    compared: np.ndarray
 
 
 def place_parts(
     model: Model, parts: Parts, options: Namespace, new: bool, to_folder: bool
 ) -> list[str]:
     """Write every row's answer, and give the summary; for `new` rows, with what has moved."""
-    sent = Namespace(**{name: getattr(options, name) for name in _SENT})
+    sent = Namespace(**{name: getattr(options, name, None) for name in _SENT})
     rows, tally, drift, moved, notes = 0, Counter[Any](), None, dict[Any, str](), dict[str, None]()
+    compared: list[np.ndarray] = []
     with ExitStack() as stack:
         folder = stack.enter_context(new_folder(options.output)) if to_folder else None
         stream = None if folder else stack.enter_context(atomic_write(options.output, "wb"))
@@ -50,6 +55,8 @@ def place_parts(
             rows, moved = rows + placed.rows, moved | placed.absent
             drift = drift.plus(placed.drift) if drift and placed.drift else placed.drift
             tally.update(placed.tally)
+            if len(kept := placed.compared[: MOST_SCORED - sum(map(len, compared))]):
+                compared.append(kept)
             notes |= dict.fromkeys(placed.notes[: 2 * NAMED - len(notes)])
     is_cluster, changes = model.task == "cluster", list((moved | model.moved(drift, None)).items())
     counts = [
@@ -60,12 +67,31 @@ def place_parts(
     lines = [
         *notes,
         *[f"Read {counted(rows, 'row')} as the fit read its own."] * new,
-        f"{'Rows' if new else 'All rows'} by {answer}: {few(counts, 20)}.",
+        *[f"{'Rows' if new else 'All rows'} by {answer}: {few(counts, 20)}."] * bool(counts),
+        *(_on_score(model, np.vstack(compared)) if compared else ()),
         *(f"Column {name!r} has moved: {words}." for name, words in changes[:NAMED]),
     ]
     return lines + [f"So have: {few([name for name, _ in changes[NAMED:]], 20)}."] * bool(
         changes[NAMED:]
     )
+
+
+def _on_score(model: Any, compared: np.ndarray) -> list[str]:
+    """How a model of labels did on the rows that came with their own."""
+    card = model.scorecard(compared)
+    words = {
+        "r2": "R² is {:z.2f}",
+        "auc": "the AUC is {:.2f}",
+        "accuracy": "{:.1%} are right",
+        "majority": "against {:.1%} for always answering the commonest",
+    }
+    figures = [x.format(card.figures[name]) for name, x in words.items() if name in card.figures]
+    rows = "first " * (len(compared) == MOST_SCORED) + counted(len(compared), "row")
+    return [
+        f"Scored on the {rows} with a known {model.target}: {', '.join(figures)}.",
+        *card.sentences,
+        "Any rows that the model was fitted on flatter this score.",
+    ]
 
 
 def _place(
@@ -74,13 +100,14 @@ def _place(
     grid: Grid = piece.grid
     if piece.batch is not None:
         grid = replace(grid, decimal=options.decimal, date_order=options.date_order)
-    frame, drift = model.answers(grid, new, options.memberships)
-    if model.task == "cluster":
-        frame = cluster_columns(options, frame)
+    frame, drift = model.answers(grid, new, options.memberships or options.probabilities)
+    compared = np.empty((0, 0))
+    if isinstance(model, LabelModel):
+        compared = model.compare(grid, frame)
+        frame = frame if options.outliers else frame.drop(columns="outlier")
+        frame = labels_in_words(rounded_answers(frame))
     else:
-        frame = labels_in_words(
-            frame[["label", "confidence", *["outlier"] * options.outliers]].round(4)
-        )
+        frame = cluster_columns(options, frame)
     lines = b""
     if folder is not None:
         _write_parquet(
@@ -98,16 +125,16 @@ def _place(
     else:
         lines = csv_lines(frame.reset_index(), None, options.output, not piece.start)
     absent = model.moved(None, grid) if new else {}
-    return _Placed(
-        lines, len(frame), frame.iloc[:, 0].value_counts().to_dict(), drift, absent, grid.notes
-    )
+    tally = {} if "low" in frame else frame.iloc[:, 0].value_counts().to_dict()
+    return _Placed(lines, len(frame), tally, drift, absent, grid.notes, compared)
 
 
 def _write_parquet(results: pd.DataFrame, beside: pa.Table | None, path: Path) -> None:
     if isinstance(results.index[0], tuple):  # The levels of a MultiIndex may differ in type.
         results = results.set_axis(results.index.map(str))
     results = results.reset_index(drop=beside is not None)
-    texts = dict.fromkeys(results.columns.intersection(["label", "odd_in"]), "string")
+    worded = ["odd_in"] if "low" in results else ["label", "odd_in"]
+    texts = dict.fromkeys(results.columns.intersection(worded), "string")
     table = pa.Table.from_pandas(
         results.astype(texts), preserve_index=False
     ).replace_schema_metadata()

@@ -16,7 +16,17 @@ from hedgerow.io.tables.csv_output import write_beside, write_csv
 from hedgerow.model.base import Model
 
 # The options that `apply` takes over from the command that saved the model.
-REPEATED = ("confidence", "outliers", "levels", "memberships", "append", "encoding", "transpose")
+REPEATED = (
+    "confidence",
+    "outliers",
+    "levels",
+    "memberships",
+    "probabilities",
+    "append",
+    "encoding",
+    "transpose",
+)
+NO_PROBABILITIES = "--probabilities takes kinds of label; amounts come with `low` and `high`"
 
 
 @dataclass
@@ -50,6 +60,15 @@ def labels_in_words(frame: pd.DataFrame) -> pd.DataFrame:
     if "label" not in frame or frame["label"].dtype != object:
         return frame
     return frame.assign(label=pd.Series(map(in_words, frame["label"]), frame.index, object))
+
+
+def rounded_answers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Amounts to six significant digits or to the unit, whichever is finer; chances to 6 places."""
+    if "low" not in frame:
+        return frame.round({x: 6 if x.startswith("p_") else 4 for x in frame if x != "label"})
+    amounts = frame[["label", "low", "high"]].select_dtypes(float)
+    rounded = amounts.map(lambda x: float(f"{x:.0f}" if abs(x) >= 1e5 else f"{x:.6g}"))
+    return frame.round({"outlier": 4}).assign(**rounded)
 
 
 def cluster_columns(options: Namespace, frame: pd.DataFrame) -> pd.DataFrame:

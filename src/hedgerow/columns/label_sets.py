@@ -1,12 +1,13 @@
 """Several labels a node: a set of labels, held as a sorted tuple."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from hedgerow.core.ids import is_missing, plain, sort_key
+from hedgerow.core.ids import is_missing, plain, sort_key, whole
+from hedgerow.core.names import folded
 from hedgerow.errors import InputError
 
 
@@ -32,6 +33,16 @@ def tally(labels: Iterable[Hashable]) -> Counter[Hashable]:
     for label, count in Counter(labels).items():
         counts.update(dict.fromkeys(members(label), count))
     return counts
+
+
+def is_yes(value: Any) -> bool:
+    """Whether, of two values, this is the one that people count."""
+    return folded(whole(value)) in ("yes", "y", "true", "1")
+
+
+def counted_label(two: Sequence[Hashable]) -> Hashable:
+    """Of two labels, the commoner first, the one whose rate is given: "yes", or else the rarer."""
+    return next((label for label in two if is_yes(label)), two[1])
 
 
 def in_words(label: Hashable) -> Hashable:

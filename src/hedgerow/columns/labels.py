@@ -89,13 +89,21 @@ def _aligned(labels: pd.Series, index: pd.Index, ids: pd.Index) -> Any:
 
 
 def without_copies(table: Table) -> Table:
-    """Without the features that have one value for each label, and another for each other."""
+    """Without the features that have one value for each label, and another for each other.
+
+    Where most labels differ, as amounts do, only a feature that equals them is a copy.
+    """
     if table.labels is None:
         return table
     codes = pd.factorize(table.labels)[0]
     known = np.flatnonzero(codes >= 0)
-    if len(known) < LEAST_EVIDENCE or not 0 < codes.max() < len(known) / 2:
+    if len(known) < LEAST_EVIDENCE or not codes.max():
         return table
+    if codes.max() >= len(known) / 2:
+        amounts = pd.to_numeric(table.labels.iloc[known], errors="coerce").to_numpy(float)
+        numbers = table.features.select_dtypes("number")
+        suspects = numbers.loc[:, numbers.iloc[known[0]].to_numpy() == amounts[0]]
+        return _without(table, suspects.loc[:, suspects.iloc[known].eq(amounts, axis=0).all()])
     # Rows of one label must agree, which a few pairs of them rule out for nearly every column.
     order = known[np.argsort(codes[known], kind="stable")]
     pairs = np.flatnonzero(np.diff(codes[order]) == 0)
@@ -108,7 +116,11 @@ def without_copies(table: Table) -> Table:
         possible = np.flatnonzero(np.isin(len(known) - filled, [0, *np.bincount(codes[known])]))
         differing = (matrix.values[order[pairs]] != matrix.values[order[pairs + 1]]).sum(axis=0)
         suspects = matrix.to_frame(possible[(differing[possible] == 0) & (filled[possible] > 0)])
-    copies = [name for name, cells in suspects.items() if _repeats(cells, codes)]
+    return _without(table, suspects[[x for x, cells in suspects.items() if _repeats(cells, codes)]])
+
+
+def _without(table: Table, columns: pd.DataFrame) -> Table:
+    copies, matrix = columns.columns.tolist(), table.matrix
     if not copies:
         return table
     features = table.features.drop(columns=copies, errors="ignore")
@@ -116,7 +128,7 @@ def without_copies(table: Table) -> Table:
         table,
         features=features,
         schema=table.schema.only(features.columns),
-        others=pd.concat([table.others, suspects[copies].set_axis(table.nodes)], axis=1),
+        others=pd.concat([table.others, columns.set_axis(table.nodes)], axis=1),
         uses={**table.uses, **dict.fromkeys(copies, COPY)},
         matrix=matrix and matrix.without(matrix.columns.get_indexer(copies).tolist()),
     )

@@ -21,11 +21,11 @@ class Table:
         labels: Known labels on the same index, missing where unknown. Never a feature.
         others: The columns that are no features (labels, ignored), on the same index.
         uses: How each column of the input was used, in input order: "numeric", "categorical",
-            "id", "label", "ignored", or a phrase that says why it was left out.
+            "id", "label", "group", "ignored", or a phrase that says why it was left out.
         notes: Sentences for the summary on how the input was read.
         matrix: The features of a sparse table, in whose `features`, `schema` and `uses` they
             do not appear.
-        numeric_labels: Whether the user said that the labels are amounts.
+        numeric_labels: Whether the user said that the labels are amounts, or that they are not.
     """
 
     features: pd.DataFrame
@@ -35,7 +35,7 @@ class Table:
     uses: Mapping[Hashable, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     matrix: Matrix | None = None
-    numeric_labels: bool = False
+    numeric_labels: bool | None = None
 
     @property
     def nodes(self) -> pd.Index:

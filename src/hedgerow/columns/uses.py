@@ -48,6 +48,7 @@ def as_table(
     categorical: Iterable[Hashable] = (),
     numeric: Iterable[Hashable] = (),
     missing: Any = (),
+    group: Hashable | None = None,
 ) -> Table:
     """Sort the columns of an array, a nested list, a sparse matrix or a frame of any library.
 
@@ -60,10 +61,17 @@ def as_table(
         ignore: Columns to leave out.
         categorical: Columns whose values are names, even if they are numbers.
         numeric: Columns that are numbers as they stand, even if they look like ids or codes, hold
-            a far value such as -999, or run round a circle. Labels named here are amounts, which
-            get means.
+            a far value such as -999, or run round a circle. Labels named here are amounts.
         missing: Values that mean "unknown": in the labels if those hold them, and otherwise in
             every column. `"COLUMN=VALUE"` is about one column.
+        group: The column that says whose each row is, such as a patient's. It is no feature, and
+            a prediction is tested with all of a group's rows held out together.
+
+    Returns:
+        A `Table`, which every task takes.
+
+    Raises:
+        InputError: If a column that is named is absent, or none is left to learn from.
 
     >>> table = as_table(pd.DataFrame({"ID": [7, 8], "mass": ["1.5", "?"], "x": [0, 1]}))
     >>> table.nodes.tolist(), table.uses["ID"], table.uses["x"]
@@ -72,25 +80,28 @@ def as_table(
     if isinstance(X, Table):
         return X
     wanted = [several(x) for x in (ignore, categorical, numeric)]
-    wanted += [[] if name is None else [name] for name in (id, labels)]
+    wanted += [[] if name is None else [name] for name in (id, labels, group)]
     grid = _with_columns(Grid.of(X), [name for names in wanted for name in names])
     owner, names = grid.place.name, grid.frame.columns.tolist()
     if not len(grid.frame) or not (names or grid.matrix):
         raise InputError(f"{owner} has no {'columns' if len(grid.frame) else 'rows'}")
-    ignored, named, counted, id_at, label_at = (
+    ignored, named, counted, id_at, label_at, group_at = (
         [find_name(names, name, "column", owner) for name in each] for each in wanted
     )
     if id_at and id_at == label_at:
         raise InputError(f"column {names[id_at[0]]!r} cannot be both the id and the labels")
+    if group_at and group_at == label_at:
+        raise InputError(f"column {names[group_at[0]]!r} cannot be both the group and the labels")
     unknown = by_column(grid, several(missing), next(iter(label_at), None))
     grid = blanked(grid, {at: words for at, words in unknown.items() if at not in id_at})
     notes, told = list(grid.notes), {*named, *counted}
+    numeric_labels = None if told.isdisjoint(label_at) else label_at[0] in counted
     named += grid.cased()
 
     aside = set(grid.aside or ())
     uses = {at: "an annotation" for at, x in enumerate(names) if x in aside and at not in told}
     uses |= dict.fromkeys(ignored, "ignored") | dict.fromkeys(label_at, "label")
-    uses |= dict.fromkeys(id_at, "id")
+    uses |= dict.fromkeys(group_at, "group") | dict.fromkeys(id_at, "id")
     known = [read_labels(grid.cells(at), notes, at in named) for at in label_at]
     ids = [checked_ids(grid.cells(at), grid.typed) for at in id_at]
     for at, found in _named_ids(grid, uses, told, notes):
@@ -102,7 +113,7 @@ def as_table(
     if grid.matrix is not None and forms:  # Beside other features, sparse ones are like the rest.
         options: Any = {"ignore": wanted[0], "categorical": wanted[1], "numeric": wanted[2]}
         note = f"Beside the features {few([names[at] for at in forms])}, sparse columns are dense."
-        return as_table(grid.dense().noting(note), id=id, labels=labels, **options)
+        return as_table(grid.dense().noting(note), id=id, labels=labels, group=group, **options)
     if not forms and grid.matrix is None:
         advice = "to use text that differs in most rows, name its column in --categorical"
         raise InputError(
@@ -147,7 +158,7 @@ def as_table(
         {name: uses[at] for at, name in enumerate(names)},
         (*notes, *form_notes(schema.forms, grid), *hints),
         matrix,
-        any(at in counted for at in label_at),
+        numeric_labels,
     )
 
 

@@ -1,9 +1,7 @@
 """Labels as an outcome: a rate or a mean in each group, with its 95% interval."""
 
 from collections.abc import Hashable
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,27 +9,18 @@ from scipy import sparse, special
 
 from hedgerow.clustering.scores import cluster_scores
 from hedgerow.columns import label_sets
-from hedgerow.columns.forms import Form, find_forms
-from hedgerow.columns.grid import Grid
-from hedgerow.core.ids import sort_key, whole
-from hedgerow.core.names import distinct, folded
+from hedgerow.columns.amounts import are_amounts, as_numbers
+from hedgerow.core.ids import sort_key
+from hedgerow.core.names import distinct
 from hedgerow.dataset import Dataset
 from hedgerow.description.units import Units, percent
-from hedgerow.errors import InputError
 
 Z = 1.959964
 CHANCE = 0.01  # Groups differ if chance alone would give such differences more rarely.
-FEW_NUMBERS, FEW_CODES = 4, 30  # More fractions, or more whole numbers, are amounts.
-GROUPING = 0.2  # But whole numbers that match the clusters to this ARI are names of groups.
 FEW_NAMES = 10  # So few labels may be kinds, even if each comes only once.
 DRAWS = 4000  # Of random groups, to confirm a test.
 DRAWN_ROWS = 1000  # The mean of a larger group is taken to be as skewed as that of so many rows.
 CONFIRMED_VALUES = 5
-
-
-def is_yes(value: Any) -> bool:
-    """Whether, of two values, this is the one that people count."""
-    return folded(whole(value)) in ("yes", "y", "true", "1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +54,25 @@ class Outcome:
         known[rows], name = True, str(data.label_name or "label")
         if len(found) < 2:
             return None
-        if len(found) > 2 and (read := _as_numbers(found)):
-            (numbers, form), is_table = read, data.kind == "table"
-            own = clusters[rows] if is_table and clusters is not None else None
-            if (
-                numeric
-                or (is_table and data.table.numeric_labels)
-                or _are_amounts(*read, codes, own)
-            ):
+        told = data.table.numeric_labels if data.kind == "table" else None
+
+        def agreement() -> float:
+            if data.kind != "table" or clusters is None:
+                return 1
+            own = clusters[rows]
+            return cluster_scores(codes, own).adjusted_rand if (own >= 0).any() else 0
+
+        if len(found) > 2 and (numeric or told is not False) and (read := as_numbers(found)):
+            numbers, form = read
+            if numeric or told or are_amounts(numbers, form, len(codes), agreement):
                 cells = sparse.csr_array((numbers[codes], (rows, 0 * rows)), (len(known), 1))
                 units = Units.of(form, np.sort(numbers[codes]))
                 return cls(name, "mean", (None,), cells, known, replace(units, whole=units.is_date))
         tally = label_sets.tally(labels)
         values = sorted(tally, key=lambda value: (-tally[value], sort_key(value)))
         is_rate = len(found) == len(values) == 2
-        if is_rate:  # The rate of "yes", or else of the rarer.
-            values = [next((x for x in values if is_yes(x)), values[1])]
+        if is_rate:
+            values = [label_sets.counted_label(values)]
         places = {value: at for at, value in enumerate(values)}
         pairs = [
             (code, places[value])
@@ -217,28 +209,3 @@ def _drawn_chance(values: np.ndarray, sizes: np.ndarray, between: float) -> floa
         totals += group_sums
     as_large = np.count_nonzero(squares - totals**2 / sizes.sum() >= between * (1 - 1e-9))
     return float(as_large + 2 * np.sqrt(as_large)) / DRAWS  # With a margin for the draws' own luck.
-
-
-def _as_numbers(found: np.ndarray) -> tuple[np.ndarray, Form] | None:
-    """Distinct labels read as a column of numbers, money or dates would be, if they are such."""
-    if any(isinstance(label, tuple | bool) for label in found):
-        return None
-    grid = Grid.of(pd.DataFrame({"label": pd.Series(found).infer_objects()}))
-    with suppress(InputError):
-        if form := find_forms({0: (cells := grid.cells(0))}, grid).get(0):
-            numbers = np.asarray(form.read(cells), float)
-            return (numbers, form) if (abs(numbers) < 1e150).all() else None
-    return None
-
-
-def _are_amounts(
-    numbers: np.ndarray, form: Form, codes: np.ndarray, clusters: np.ndarray | None
-) -> bool:
-    """Whether numbers measure something, or only name groups."""
-    if (numbers % 1).any() or form.unit or form.kind == "date":
-        return len(numbers) > FEW_NUMBERS
-    if len(numbers) > max(2 * FEW_NUMBERS, len(codes) / 2):
-        return True
-    if len(numbers) <= FEW_CODES or clusters is None:
-        return False
-    return not (clusters >= 0).any() or cluster_scores(codes, clusters).adjusted_rand < GROUPING

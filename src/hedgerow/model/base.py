@@ -153,6 +153,8 @@ class Model:
             X = pd.DataFrame([X.to_dict()], [X.name])  # One row of a frame.
         if type(X) is dict and not any(map(pd.api.types.is_list_like, X.values())):
             X = [X]  # One row.
+        if isinstance(X, Grid):
+            return X
         if isinstance(X, Table):
             return replace(Grid.of(X.features), matrix=X.matrix)
         if not isinstance(X, str | os.PathLike):

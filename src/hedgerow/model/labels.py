@@ -1,83 +1,47 @@
-"""A model that gives rows labels, and the steps from label shares to answers."""
+"""A model that gives rows labels or amounts."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, softmax
+from scipy.special import softmax
 
+from hedgerow.columns.grid import Grid
+from hedgerow.columns.label_sets import members
+from hedgerow.columns.uses import read_labels
 from hedgerow.construction.features.axes import project
-from hedgerow.core.ids import id_index
+from hedgerow.core.ids import id_index, whole
+from hedgerow.core.names import folded
+from hedgerow.errors import InputError
+from hedgerow.model.answers import Calibration, Pool, Scale, label_answers, winners, with_copies
 from hedgerow.model.base import Model, Rows
-
-MOST_IN_A_SET = 10
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """From the winner's share to the chance that it is right: a line between their log odds."""
-
-    slope: float
-    shift: float
-    doubt: float  # Both are kept this far from 1: few tests cannot show more.
-
-    def __call__(self, shares: np.ndarray) -> np.ndarray:
-        odds = logit(shares.clip(self.doubt, 1 - self.doubt))
-        return expit(self.slope * odds + self.shift).clip(max=1 - self.doubt)
+from hedgerow.model.forest import Forest, linear_columns, tree_columns
+from hedgerow.model.scorecard import Scorecard
 
 
-def winners(scores: np.ndarray) -> np.ndarray:
-    """The best label of each row. Scores equal but for rounding tie, and the lower number wins."""
-    return (scores >= scores.max(axis=1, keepdims=True) * (1 - 1e-9)).argmax(axis=1)
-
-
-def answers(
-    shares: np.ndarray,
-    informed: np.ndarray,
-    names: Sequence[Hashable],
-    calibration: Calibration | None,
-    breadth: float | None,
-    copies: np.ndarray | None = None,
-) -> pd.DataFrame:
-    """`label` and `confidence`: None and 0 for a row that is not `informed`.
-
-    With a `breadth`, a label is a tuple of all whose share is that part of the winner's, best
-    first. `copies` counts, by label, the known rows that equal each; a method has one vote beside.
-    """
-    rows, guessed = np.arange(len(shares)), winners(shares)
-    chances = shares[rows, guessed] if calibration is None else calibration(shares[rows, guessed])
-    codes = guessed
-    if copies is not None:
-        codes = winners(shares := copies + shares / 2)
-        chances = (copies[rows, codes] + chances * (codes == guessed)) / (copies.sum(axis=1) + 1)
-    labels: Any = id_index(names)[codes]
-    if breadth is not None:
-        passing = (np.flatnonzero(row >= breadth * row.max() * (1 - 1e-9)) for row in shares)
-        ranked = (
-            x[np.argsort(-row[x].round(12), kind="stable")]
-            for x, row in zip(passing, shares, strict=True)
-        )
-        labels = id_index(tuple(names[at] for at in each[:MOST_IN_A_SET]) for each in ranked)
-    frame = pd.DataFrame({"label": labels, "confidence": chances * informed})
-    if not informed.all():
-        frame["label"] = pd.Series(np.where(informed, labels.to_numpy(object), None), dtype=object)
-    return frame
+def probability_columns(chances: np.ndarray, labels: tuple[Hashable, ...]) -> pd.DataFrame:
+    """Probabilities under the names that they have beside other results."""
+    return pd.DataFrame(chances, columns=[f"p_{label}" for label in labels])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LabelModel(Model):
-    """A mix of what a row's neighbours were given, and of a regression on its own columns.
+    """A pool of what a row's neighbours were given, of a regression and of trees.
 
     Attributes:
         labels: The label behind each number.
         shares: What the fit gave each exemplar, of shape (exemplars, labels).
         slopes: The regression's, on the bounded coordinates or the weighted sparse rows, with the
-            intercepts last.
-        linear: The regression's part in the mix, from 0 to 1.
-        calibration, breadth: As for `answers`.
-        known: How many of each exemplar's rows had each label.
+            intercepts last. For amounts, those of `linear_columns` follow the coordinates'.
+        linear: In a model without a `pool`, the regression's part in a plain mean.
+        calibration, breadth: For sets of labels, and in a model without a pool.
+        known: The votes of each exemplar's own labelled rows.
+        pool, forest: What weighs the methods, and the trees if they are among them.
+        scale: For amounts.
+        target: The column that held the labels.
     """
 
     task: ClassVar[str] = "predict"
@@ -85,23 +49,127 @@ class LabelModel(Model):
     labels: tuple[Hashable, ...]
     shares: np.ndarray
     slopes: np.ndarray
-    linear: float
+    linear: float = 0.0
     calibration: Calibration | None = None
     breadth: float | None = None
     known: np.ndarray | None = None
+    pool: Pool | None = None
+    forest: Forest | None = None
+    scale: Scale | None = None
+    target: Hashable | None = None
+
+    def apply(self, X: Any) -> pd.DataFrame:
+        """As `Model.apply`. If the rows have labels, `attrs["score"]` has the model's figures."""
+        frame = super().apply(grid := self.read(X))
+        if len(compared := self.compare(grid, frame)):
+            frame.attrs["score"] = self.scorecard(compared).figures
+        return frame
+
+    def probabilities(self, X: Any) -> pd.DataFrame:
+        """The probability of every label, for each row of a table or of a file.
+
+        Raises:
+            InputError: If the model predicts amounts, or the rows lack one of its columns.
+        """
+        if self.scale:
+            raise InputError("amounts have no probabilities; `low` and `high` give an interval")
+        frame = self.answers(self.read(X), drift=False, memberships=True)[0]
+        return frame.iloc[:, -len(self.labels) :].set_axis(id_index(self.labels, "label"), axis=1)
+
+    def compare(self, grid: Grid, answers: pd.DataFrame) -> np.ndarray:
+        """For `scorecard`, a line for each row that has both a label of its own and an answer."""
+        names, answered = list(map(folded, grid.frame.columns)), answers["label"].notna().to_numpy()
+        if self.target is None or folded(self.target) not in names:
+            return np.empty((0, 0))
+        cells = grid.cells(names.index(folded(self.target)))
+        if self.scale:
+            with suppress(InputError):  # The answers do not depend on this column.
+                found = [_as_amounts(answers[x]) for x in ("label", "low", "high")]
+                lines = np.column_stack([self.scale.form.read(cells), *found])
+                return lines[np.isfinite(lines).all(axis=1)]
+            return np.empty((0, 0))
+        spellings = list(enumerate(self.labels))
+        code_of = {folded(x): at for at, x in spellings} | {str(x): at for at, x in spellings}
+
+        def code(label: Hashable) -> int:
+            text = str(whole(label))
+            return code_of.get(text, code_of.get(folded(text), len(self.labels)))
+
+        own, lines = read_labels(cells, []), []
+        kept = answered & own.notna().to_numpy()
+        for truth, (answer, confidence) in zip(own[kept], answers.values[kept, :2], strict=True):
+            guess, true = code(members(answer)[0]), list(map(code, members(truth)))
+            first_chance = 1 - confidence if guess else confidence  # If there are two labels.
+            lines.append((guess if guess in true else true[0], guess, first_chance))
+        return np.array(lines)
+
+    def scorecard(self, compared: np.ndarray) -> Scorecard:
+        """The figures of the lines that `compare` gave."""
+        if self.scale:
+            return Scorecard.of_amounts(compared[:, 0], compared[:, 1:])
+        truth, guesses = compared[:, :2].astype(int).T
+        card = Scorecard.of_kinds(truth, guesses, compared[:, 2], self.labels)
+        return card if self.breadth is None else card.of_first_labels()
+
+    def check(self) -> None:
+        if self.forest:
+            self.forest.check(len(self.exemplars.encoder.column_of), len(self.labels))
+        super().check()
 
     def _assign(self, rows: Rows, memberships: bool) -> pd.DataFrame:
-        encoder, (near, own, *_) = self.exemplars.encoder, self.exemplars.find(rows.raw)
+        (near, own, *_), informed = self.exemplars.find(rows.raw), ~self.exemplars.blank(rows.raw)
         voters = np.where(own[:, None] < 0, near, own[:, None])
-        shares = sum(self.shares[voter] * (voter >= 0)[:, None] for voter in voters.T)
-        shares = (1 - self.linear) * shares / (voters >= 0).sum(axis=1, keepdims=True)
-        if self.linear:
-            if rows.weighted is None:
-                scores = project(encoder.bounded(encoder.masked(rows.raw)), self.slopes[:-1])
-            else:
-                scores = rows.weighted @ self.slopes[:-1]
-            shares += self.linear * softmax(scores + self.slopes[-1], axis=1)
+        nearby = sum(self.shares[voter] * (voter >= 0)[:, None] for voter in voters.T)
+        nearby = nearby / (voters >= 0).sum(axis=1, keepdims=True)
         copies = None if self.known is None else self.known[own] * (own >= 0)[:, None]
-        informed = ~self.exemplars.blank(rows.raw)
-        frame = answers(shares, informed, self.labels, self.calibration, self.breadth, copies)
-        return frame.assign(outlier=self._oddness(rows)[0])
+        if self.pool is None:
+            shares, chances = self._plain_mean(rows, nearby, copies)
+        else:
+            by_method = {"columns": self._regressed, "trees": self._by_trees}
+            shares = self.pool(
+                [by_method[x](rows) if x in by_method else nearby for x in self.pool.methods]
+            )
+            shares = np.where(informed[:, None], with_copies(shares, copies), self.pool.prior)
+            chances = self.calibration(shares) if self.calibration else shares
+        outlier = self._oddness(rows)[0]
+        if self.scale:
+            return self.scale.answers(shares, informed).assign(outlier=outlier)
+        frame = label_answers(shares, chances, informed, self.labels, self.breadth)
+        more = [probability_columns(chances, self.labels)] if memberships else []
+        return pd.concat([frame.assign(outlier=outlier), *more], axis=1)
+
+    def _by_trees(self, rows: Rows) -> np.ndarray:
+        if self.forest is None:
+            raise ValueError("the pool names trees, but there are none")
+        return self.forest(tree_columns(self.exemplars.encoder, rows.raw), len(self.labels))
+
+    def _regressed(self, rows: Rows) -> np.ndarray:
+        encoder = self.exemplars.encoder
+        if rows.weighted is None:
+            columns = encoder.bounded(encoder.masked(rows.raw))
+            if self.scale:
+                columns = np.hstack([columns, linear_columns(encoder, rows.raw)])
+            scores = project(columns, self.slopes[:-1]) + self.slopes[-1]
+        else:
+            scores = rows.weighted @ self.slopes[:-1] + self.slopes[-1]
+        return scores if self.scale else softmax(scores, axis=1)
+
+    def _plain_mean(
+        self, rows: Rows, nearby: np.ndarray, copies: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The shares and chances of a file of version 2, which calibrated only the winner's."""
+        shares = (1 - self.linear) * nearby
+        if self.linear:
+            shares += self.linear * self._regressed(rows)
+        won = np.arange(shares.shape[1]) == winners(shares)[:, None]
+        top = (self.calibration or np.array)(shares[won])[:, None]
+        rest = np.where(won, 0, shares + 1e-12)
+        chances = np.where(won, top, (1 - top) * rest / rest.sum(axis=1)[:, None].clip(1e-12))
+        return (shares if copies is None else copies + shares / 2), with_copies(chances, copies)
+
+
+def _as_amounts(answers: pd.Series) -> np.ndarray:
+    """Dates and durations in days, as a Form reads them."""
+    if answers.dtype.kind == "M":
+        answers = answers - pd.Timestamp(0)
+    return (answers / pd.Timedelta(days=1) if answers.dtype.kind == "m" else answers).to_numpy()

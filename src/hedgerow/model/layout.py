@@ -16,7 +16,12 @@ _MODEL = _keys("schema columns options reduction detector constants", anchors="e
 
 LAYOUT = {
     "ClusterModel": _MODEL | _keys("levels chosen"),
-    "LabelModel": _MODEL | _keys("labels shares slopes linear calibration breadth known"),
+    "LabelModel": _MODEL
+    | _keys("labels shares slopes linear calibration breadth known")
+    | _keys("pool forest scale target"),
+    "Pool": _keys("methods weights prior linear"),
+    "Forest": _keys("roots columns cuts children sizes codes shares"),
+    "Scale": _keys("least greatest form errors"),
     "Calibration": _keys("slope shift doubt"),
     "Schema": _keys("forms positions width id named separator missing"),
     "Form": _keys("kind decimal unit date_order levels keep_case sentinels circle"),

@@ -13,17 +13,16 @@ from hedgerow.prediction import Prediction
 
 
 def prediction_scores(prediction: Prediction, ax: Axes | None = None) -> Axes:
-    """Each method's cross-validated accuracy, with its standard error, beside the baseline."""
-    ax, scores = axes(ax), prediction.scores
-    colours = [
-        GREY if name == "majority" else COLOURS[name == prediction.method] for name in scores.index
-    ]
+    """Each method's cross-validated accuracy or R², with its standard error, and the baseline's."""
+    ax, (scores, errors) = axes(ax), (prediction.scores.iloc[:, at] for at in (0, 1))
+    colours = [COLOURS[name == prediction.method] for name in scores.index[:-1]] + [GREY]
     names = [name + "\n(used)" * (name == prediction.method) for name in scores.index]
-    bars = ax.barh(names, scores["accuracy"], xerr=scores["standard_error"], color=colours)
-    ax.bar_label(bars, [f"{score:.0%}" for score in scores["accuracy"]], padding=3)
-    ax.axvline(scores["accuracy"]["majority"], color="black", linestyle="--", linewidth=0.8)
+    bars = ax.barh(names, scores, xerr=errors, color=colours)
+    ax.bar_label(bars, [f"{score:z.0%}" for score in scores], padding=3)
+    ax.axvline(scores.iloc[-1], color="black", linestyle="--", linewidth=0.8)
     ax.invert_yaxis()
-    ax.set(xlim=(0, 1.15), xticks=np.linspace(0, 1, 5), xlabel="hidden labels guessed right")
+    label = "variance explained, R²" if prediction.amounts else "hidden labels guessed right"
+    ax.set(xlim=(0, 1.15), xticks=np.linspace(0, 1, 5), xlabel=label)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from hedgerow.core.checks import check_choice, check_count
 from hedgerow.metric.rows import Rows, offsets_of
-from hedgerow.model.labels import winners
+from hedgerow.model.answers import winners
 from hedgerow.prediction.knn import MAX_K, vote_shares
 from hedgerow.prediction.known import number_labels
 
@@ -47,7 +47,7 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.rows_, row_of = self._distinct(X, checked)
         self.classes_ = np.unique(y)
-        known, names = number_labels(row_of, y.tolist())
+        known, names, _ = number_labels(row_of, y.tolist())
         self.tally_ = known.tally(row_of.max() + 1)
         self.class_of_code_ = np.array([self.classes_.tolist().index(name) for name in names])
         return self

@@ -16,16 +16,19 @@ def label_profiles(edges: Edges, known: Known) -> np.ndarray:
     incidence, weights = edges
     own = known.tally(incidence.shape[1]).toarray()
     in_edge = incidence @ own
-    labelled = in_edge.sum(axis=1)
+    labelled = in_edge.sum(axis=1).round()
     shares = incidence.T @ (in_edge * (weights / np.maximum(labelled, 1))[:, None])
     # A labelled node sees each of its hyperedges with one label fewer.
     each = np.where(labelled > 1, weights / np.maximum(labelled - 1, 1), 0)
     around = incidence.T.tocsr()[known.vertices]
     shares[known.vertices] = around @ (in_edge * each[:, None])
-    # Summed afresh, since taking the own label off afterwards would leave its trace in rounding.
-    node = np.repeat(np.arange(len(known)), np.diff(around.indptr))
-    alike = (in_edge[around.indices, known.codes[node]] - 1) * each[around.indices]
-    shares[known.vertices, known.codes] = np.bincount(node, alike, len(known))
+    if known.amounts is None:
+        # Summed afresh, since taking the own label off afterwards would leave a trace in rounding.
+        node = np.repeat(np.arange(len(known)), np.diff(around.indptr))
+        alike = (in_edge[around.indices, known.codes[node]] - 1) * each[around.indices]
+        shares[known.vertices, known.codes] = np.bincount(node, alike, len(known))
+    else:
+        shares[known.vertices] -= own[known.vertices] * (around @ each)[:, None]
     totals = shares.sum(axis=1, keepdims=True)
     return shares / np.where(totals > 0, totals, 1)
 
@@ -36,7 +39,11 @@ def company_features(edges: Edges, known: Known) -> np.ndarray:
     degrees = incidence.T @ np.ones(len(weights))
     sizes = incidence.T @ np.log(np.diff(incidence.indptr)) / np.maximum(degrees, 1)
     shares = label_profiles(edges, known)
-    features = np.column_stack([np.sqrt(shares), np.log1p(degrees), sizes])
+    if known.amounts is None:
+        shares = np.sqrt(shares)
+    else:  # The company's mean amount, or for lack of any that of all.
+        shares = np.where(shares.any(axis=1), shares[:, 1], known.prior[1])
+    features = np.column_stack([shares, np.log1p(degrees), sizes])
     features -= features.mean(axis=0)
     features /= np.maximum(features.std(axis=0), 1e-6)
     return features

@@ -9,18 +9,18 @@ import pandas as pd
 
 from hedgerow.core.checks import check_count
 from hedgerow.errors import InputError
-from hedgerow.model.labels import winners
 from hedgerow.parallel import report_progress
 from hedgerow.prediction.selection import resolve
-from hedgerow.prediction.task import COMBINED, as_task
+from hedgerow.prediction.task import PAPER, as_task
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Accuracies on hidden labels.
+    """Scores on hidden labels.
 
     Attributes:
-        accuracy: One row a repeat and one column a method, with "majority" last.
+        accuracy: One row a repeat and one column a method, with "majority" last. For amounts it
+            holds R², with "mean" last.
         hidden, k, counting, seed: The options used.
     """
 
@@ -46,22 +46,37 @@ def evaluate(
     counting: str = "contained",
     seed: int = 0,
     features: Any = None,
+    amounts: bool | None = None,
 ) -> Evaluation:
     """Hide a random share of the known labels, predict them from the rest, and repeat.
 
-    "auto" makes its choice anew in each repeat, from the labels that are left. The other
-    arguments are those of `predict_labels`.
+    "auto" makes its choice anew in each repeat, from the labels that are left.
+
+    Args:
+        H, labels, k, counting, seed, features, amounts: As for `predict_labels`.
+        methods: One or more of its methods.
+        hidden: The share of the labels to hide. Copies, and rows of one group, go together.
+        repeats: How often.
+
+    Returns:
+        An `Evaluation`, with each repeat's score by method.
+
+    Raises:
+        InputError: As `predict_labels`, and if fewer than two labelled nodes differ.
+
+    >>> rows = [[x] for x in range(40)]
+    >>> evaluate(rows, list("a" * 20 + "b" * 20), "columns", repeats=2).accuracy.shape
+    (2, 2)
     """
     if not 0 < hidden < 1:
         raise InputError(f"hidden must lie between 0 and 1, not {hidden!r}")
     check_count("repeats", repeats)
-    task = as_task(H, labels, k, counting, seed, features)
+    task = as_task(H, labels, k, counting, seed, features, amounts)
     methods = [methods] if isinstance(methods, str) else list(methods)
     for method in methods:
         task.check(method)
     known, random, rows = task.known, np.random.default_rng(seed), []
-    # Copies are hidden together, or each would give the other away.
-    groups, group_of = np.unique(task.group_of[known.vertices], return_inverse=True)
+    groups, group_of = np.unique(known.group_of, return_inverse=True)
     if len(groups) < 2:
         raise InputError("an evaluation needs at least two labelled nodes that differ")
     count = min(max(round(hidden * len(groups)), 1), len(groups) - 1)
@@ -71,12 +86,12 @@ def evaluate(
         training, truth = known[~held], known[held]
         vertices, row = truth.vertices[truth.nodes()[0]], {}
         for method in methods:
-            if method in ("auto", COMBINED):
-                shares = resolve(task, training, method).shares(task, training, vertices)
+            if method in PAPER:  # Their calibration changes no winner.
+                shares = task.shares(method, training, vertices)
             else:
-                shares = task.shares([method], training, vertices)[method]
-            row[method] = truth.hits(winners(shares)).mean()
-        commonest = np.full(len(vertices), training.prior.argmax())
-        rows.append(row | {"majority": truth.hits(commonest).mean()})
+                shares = resolve(task, training, method).shares(task, training, vertices)
+            row[method] = truth.score(shares)[0]
+        guess = truth.score(np.tile(training.prior, (len(vertices), 1)))[0]
+        rows.append(row | {"mean" if task.scale else "majority": guess})
         report_progress("Evaluating", repeat + 1, repeats)
     return Evaluation(pd.DataFrame(rows).rename_axis("repeat"), hidden, k, task.counting, seed)

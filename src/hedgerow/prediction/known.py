@@ -1,17 +1,17 @@
 """The known labels, numbered so that their names and the input's order decide nothing."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from hedgerow.columns.label_sets import members
 from hedgerow.core.ids import sort_key
+from hedgerow.model.answers import winners
 
-Edges = tuple[
-    sparse.csr_array, np.ndarray
-]  # The 0/1 matrix (hyperedges, vertices), and the weights.
+Edges = tuple[sparse.csr_array, np.ndarray]  # The 0/1 matrix (hyperedges, vertices); the weights.
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,25 +19,45 @@ class Known:
     """An entry for each label of each labelled node: its vertex, and the label's number.
 
     A vertex is a node's place in an order that does not depend on the input's. Identical rows of a
-    table share one vertex. `owners` tells the nodes apart if some have several labels.
+    table share one vertex.
+
+    Attributes:
+        owners: Tells the nodes apart, if some have several labels.
+        amounts: If the labels are amounts, each one's place from the least, 0, to the greatest, 1.
+            It counts as so much of label 1, and the rest of label 0.
+        groups: Entries with the same number are hidden together. By default, those of a vertex.
     """
 
     vertices: np.ndarray
     codes: np.ndarray
     n_labels: int
     owners: np.ndarray | None = None
+    amounts: np.ndarray | None = None
+    groups: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.vertices)
 
     def __getitem__(self, chosen: np.ndarray) -> "Known":
-        owners = None if self.owners is None else self.owners[chosen]
-        return Known(self.vertices[chosen], self.codes[chosen], self.n_labels, owners)
+        arrays = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
+        parts: dict[str, Any] = {name: x[chosen] for name, x in arrays.items()}
+        return replace(self, **parts)
+
+    def sample(self, most: int, random: np.random.Generator) -> "Known":
+        if len(self) <= most:
+            return self
+        return self[np.sort(random.choice(len(self), most, replace=False))]
+
+    @property
+    def group_of(self) -> np.ndarray:
+        return self.vertices if self.groups is None else self.groups
 
     @property
     def prior(self) -> np.ndarray:
         """The share of each label."""
-        return np.bincount(self.codes, minlength=self.n_labels) / len(self)
+        if self.amounts is not None:
+            return np.array([1 - self.amounts.mean(), self.amounts.mean()])
+        return np.bincount(self.codes, minlength=self.n_labels) / max(len(self), 1)
 
     def nodes(self) -> tuple[np.ndarray, np.ndarray]:
         """The first entry of each node, and the node of each entry."""
@@ -52,14 +72,67 @@ class Known:
 
     def tally(self, n_vertices: int) -> sparse.csr_array:
         """How many nodes of each vertex have each label."""
-        cells = self.vertices, self.codes
-        return sparse.csr_array((np.ones(len(self)), cells), shape=(n_vertices, self.n_labels))
+        if self.amounts is None:
+            votes, cells = np.ones(len(self)), (self.vertices, self.codes)
+        else:
+            votes = np.concatenate([1 - self.amounts, self.amounts])
+            cells = np.tile(self.vertices, 2), np.repeat([0, 1], len(self))
+        return sparse.csr_array((votes, cells), shape=(n_vertices, self.n_labels))
+
+    def targets(self) -> sparse.csr_array:
+        """The label shares of each entry."""
+        return replace(self, vertices=np.arange(len(self))).tally(len(self))
+
+    def score(self, shares: np.ndarray) -> tuple[float, float]:
+        """The accuracy or the R² of a row of shares for each node, and its standard error."""
+        if self.amounts is None:
+            right = self.hits(winners(shares))
+            return float(right.mean()), self[self.nodes()[0]].standard_error(right)
+        errors, spreads = ((self.amounts - x) ** 2 for x in (shares[:, 1], self.amounts.mean()))
+        variance = spreads.mean() or np.nan
+        left = errors.mean() / variance
+        return float(1 - left), self.standard_error((errors - left * spreads) / variance)
+
+    def standard_error(self, values: np.ndarray) -> float:
+        """Of the mean of a value for each entry, where only the groups are independent."""
+        sums = np.bincount(self.group_of, values - values.mean())
+        groups = len(np.unique(self.group_of))
+        return float(np.sqrt(np.square(sums).sum() * groups / max(groups - 1, 1)) / len(values))
+
+    def worth(self) -> np.ndarray:
+        """How much of an independent observation each entry is: one over Kish's design effect."""
+        if not len(self):
+            return np.zeros(0)
+        sizes = np.bincount(self.group_of)[self.group_of]
+        if self.owners is not None:
+            return 1 / sizes
+        return 1 / (1 + (sizes - 1) * group_correlation(self.targets(), self.prior, self.group_of))
+
+
+def group_products(
+    rows: sparse.csr_array, centre: np.ndarray, groups: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each group: the sum over its pairs of rows of their products about `centre`; its size."""
+    group_of = np.unique(groups, return_inverse=True)[1]
+    sizes, count = np.bincount(group_of), len(groups)
+    sums = sparse.csr_array((np.ones(count), (group_of, np.arange(count))), (len(sizes), count))
+    totals = sums @ rows
+    products = (totals * totals).sum(axis=1) - sums @ (rows * rows).sum(axis=1)
+    return products + (sizes - 1) * (sizes * (centre @ centre) - 2 * (totals @ centre)), sizes
+
+
+def group_correlation(rows: sparse.csr_array, centre: np.ndarray, groups: np.ndarray) -> float:
+    """The intraclass correlation of the rows, from 0 to 1. With few pairs it is taken as high."""
+    products, sizes = group_products(rows, centre, groups)
+    squares = (rows * rows).sum() - 2 * (rows @ centre).sum() + len(groups) * (centre @ centre)
+    variance = max(squares / max(len(groups), 1), 1e-30)
+    return float(np.clip((products.sum() / variance + 2) / (sizes @ (sizes - 1) + 3), 0, 1))
 
 
 def number_labels(
     vertices: np.ndarray, labels: Sequence[Hashable], ranks: np.ndarray | None = None
-) -> tuple[Known, list[Hashable]]:
-    """The labelled vertices, sorted, and the label behind each number.
+) -> tuple[Known, list[Hashable], np.ndarray]:
+    """The labelled vertices, the label behind each number, and the place in `labels` of each entry.
 
     The lower number wins a tie: the commoner label, then that on the earlier vertices, then on the
     nodes of lower `ranks`, and only then the one whose name comes first. Between the labels -1 and
@@ -87,5 +160,4 @@ def number_labels(
             for vertex, x in zip(vertices.tolist(), labels, strict=True)
         ]
         owners = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))[nodes]
-    known = Known(vertices[nodes], codes, len(names), owners)
-    return known[np.lexsort((codes, known.vertices if owners is None else owners))], names
+    return Known(vertices[nodes], codes, len(names), owners), names, nodes

@@ -39,9 +39,10 @@ def propagate(laplacian: Laplacian, known: Known, vertices: np.ndarray) -> np.nd
     fields = _leading_fields if known.n_labels > MANY_LABELS else _fields
     # A vertex that the steps do not reach takes after the nearest labelled one, if any.
     nearest, steps = (x[vertices] for x in nearest_labelled(laplacian, known))
-    scores = fields(
-        laplacian, seeds[:count], np.sqrt(prior), np.where(steps <= STEPS, vertices, nearest)
-    )
+    seeds = seeds[:count]
+    # The two labels that make up an amount must stay in proportion.
+    scales = _scales(laplacian, seeds, np.sqrt(prior)) if known.amounts is None else np.ones(2)
+    scores = fields(laplacian, seeds, scales, np.where(steps <= STEPS, vertices, nearest))
     scores[(nearest < 0) | ~scores.any(axis=1)] = prior
     scores /= scores.sum(axis=1, keepdims=True)
     return scores
@@ -58,9 +59,9 @@ def _scales(laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray) ->
 
 
 def _fields(
-    laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray, wanted: np.ndarray
+    laplacian: Laplacian, seeds: sparse.csc_array, scales: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
-    scores = np.zeros((len(wanted), len(roots)))
+    scores = np.zeros((len(wanted), len(scales)))
 
     def spread(labels: slice) -> None:
         field = start = seeds[:, labels].toarray(order="C")
@@ -68,17 +69,17 @@ def _fields(
             field = laplacian.recur(field, start.copy(), ALPHA, 0.0, 1.0)
         scores[:, labels] = field[wanted]
 
-    blocks = range(0, len(roots), LABELS_PER_TASK)
+    blocks = range(0, len(scales), LABELS_PER_TASK)
     list(map_blocks(spread, [(slice(at, at + LABELS_PER_TASK),) for at in blocks]))
-    scores *= _scales(laplacian, seeds, roots)
+    scores *= scales
     return scores
 
 
 def _leading_fields(
-    laplacian: Laplacian, seeds: sparse.csc_array, roots: np.ndarray, wanted: np.ndarray
+    laplacian: Laplacian, seeds: sparse.csc_array, scales: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
     """In time that does not grow with the number of labels."""
-    field = start = (seeds @ sparse.diags_array(_scales(laplacian, seeds, roots))).tocsr()
+    field = start = (seeds @ sparse.diags_array(scales)).tocsr()
     for _ in range(STEPS):
         field = _strongest(
             start + ALPHA * (laplacian.transposed @ _strongest(laplacian.factor @ field))

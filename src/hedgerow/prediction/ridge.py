@@ -84,7 +84,7 @@ class Ridge:
         return image / np.float32(self.scale)
 
     def shares(self, known: Known, vertices: np.ndarray) -> np.ndarray:
-        """The probability of each label at `vertices`."""
+        """The share of each label at `vertices`."""
         count, labelled = self.smoothing.shape[0], np.unique(known.vertices)
         targets = known.tally(count)[labelled].toarray().astype(np.float32)
         targets /= targets.sum(axis=1, keepdims=True)
@@ -103,4 +103,5 @@ class Ridge:
                 if squares.sum() <= 1e-3 * start.sum():
                     break
                 direction[labelled] = rest + squares / before * direction[labelled]
-        return softmax(SHARPNESS * scores.astype(np.float64), axis=1)
+        shares = scores.astype(np.float64)
+        return softmax(SHARPNESS * shares, axis=1) if known.amounts is None else shares

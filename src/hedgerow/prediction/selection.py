@@ -1,171 +1,198 @@
-"""Cross-validation on the known labels, and what it settles: the method, and its confidence."""
+"""Cross-validation on the known labels, and what it settles: the method, and its calibration."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from hedgerow.model.labels import Calibration, winners
+from hedgerow.core.once import once
+from hedgerow.model.answers import Calibration, Pool, Scale, winners
+from hedgerow.model.scorecard import Scorecard
 from hedgerow.parallel import map_blocks
-from hedgerow.prediction.calibration import calibrate, evidence, pool_weights, pooled
-from hedgerow.prediction.known import Known
-from hedgerow.prediction.task import COMBINED, Task
+from hedgerow.prediction.calibration import error_bands, fit_pool, fit_sets, fit_votes
+from hedgerow.prediction.folds import FOLDS, assign_folds
+from hedgerow.prediction.known import Known, group_correlation
+from hedgerow.prediction.task import PAPER, Task
 
-FEW_KNOWN = 2000  # Below this, ten folds; above, five.
 ENOUGH_SCORED = 10_000
-SURE = 2.5  # Standard errors. More than 2, since the best of several methods is being tested.
-BREADTHS = (1, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1)
-
-
-class Held(NamedTuple):
-    """A method's answers for hidden nodes: whether each is right, the winner's share, whether the
-    method had anything to go on, and for sets of labels the F1 score at each of `BREADTHS`."""
-
-    right: np.ndarray
-    top: np.ndarray
-    informed: np.ndarray
-    f1: np.ndarray
+SCORED_CELLS = 2**23  # Nodes times labels.
+# The log likelihood by which a method must beat a guess. It allows for the choice among methods,
+# for their fitted weights, and for the folds' sharing their labels.
+SURE = 5.0
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What gives the missing labels. `breadth` is for sets: the least share beside the winner's."""
+    """What gives the missing labels.
+
+    Attributes:
+        method, pool: The method, and what weighs its parts.
+        copy_vote: The vote of a labelled row for its copies, where the pool's is 1.
+        scale: For amounts.
+        calibration, breadth: For sets of labels.
+    """
 
     method: str
-    calibration: Calibration
-    breadth: float | None
-    weights: Any = None
+    pool: Pool
+    copy_vote: float
+    scale: Scale | None = None
+    calibration: Calibration | None = None
+    breadth: float | None = None
 
     def shares(self, task: Task, known: Known, vertices: np.ndarray) -> np.ndarray:
-        if self.method != COMBINED:
-            return task.shares([self.method], known, vertices)[self.method]
-        found = task.shares(task.pooled, known, vertices)
-        return pooled(evidence(list(found.values()), known.prior), self.weights)
+        return self.pool([task.shares(method, known, vertices) for method in self.pool.methods])
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Each method's answers for the held-out nodes.
+    """Each method's calibrated answers for labels that it did not see.
 
     Attributes:
-        baseline: The accuracy of always answering the commonest label.
-        copies: For each node, how many were held out with it as its copies, itself included.
-        weights: Those of the combined method.
+        hidden: Those labels.
+        worth: How much of an independent observation each is: less, if its group's agree.
+        prior: The share of each label, which is the baseline's answer.
+        pools, shares: By method, its pool, and a row of shares for each hidden node.
     """
 
-    held: dict[str, Held]
-    baseline: float
-    copies: np.ndarray
-    weights: Any = field(default=None, repr=False)
+    task: Task
+    hidden: Known
+    worth: np.ndarray
+    prior: np.ndarray
+    pools: dict[str, Pool]
+    shares: dict[str, np.ndarray]
 
     def __len__(self) -> int:
-        return len(self.copies)
+        return len(self.hidden.nodes()[0])
 
-    def accuracy(self, method: str) -> float:
-        return float(self.held[method].right.mean()) if len(self) else np.nan
+    @property
+    def baseline(self) -> str:
+        return "majority" if self.task.scale is None else "mean"
 
-    def error(self, accuracy: Any) -> Any:
-        """The standard error, to which a copy adds nothing."""
-        return np.sqrt(accuracy * (1 - accuracy) * self.copies.sum()) / max(len(self), 1)
+    def score(self, method: str) -> float:
+        """The accuracy or, of amounts, R²."""
+        return self.hidden.score(self._shares(method))[0] if len(self) else np.nan
 
-    def to_frame(self) -> pd.DataFrame:
-        accuracy = pd.Series({name: self.accuracy(name) for name in self.held})
-        accuracy["majority"] = self.baseline
-        columns = {"accuracy": accuracy, "standard_error": self.error(accuracy)}
-        return pd.DataFrame(columns).rename_axis("method")
+    def lead(self, method: str) -> float:
+        return self.score(method) - self.score(self.baseline)
+
+    def losses(self, method: str) -> np.ndarray:
+        """The proper score of each hidden label: its log loss or, of amounts, its squared error."""
+        shares = self._shares(method)
+        if self.hidden.amounts is not None:
+            return (shares[:, 1] - self.hidden.amounts) ** 2
+        return -np.log(shares[self.hidden.nodes()[1], self.hidden.codes].clip(1e-30))
 
     def choice(self, methods: Sequence[str]) -> str:
-        """The best method. The first keeps its place against a lead that may be chance."""
-        first = methods[0]
-        best = max(methods, key=lambda name: self.held[name].right.sum())
-        gains = self.held[best].right.astype(int) - self.held[first].right
-        return best if gains.sum() > np.sqrt((abs(gains) * self.copies).sum()) else first
+        """The method of least loss. The first keeps its place against a lead that may be chance."""
+        first, best = methods[0], min(methods, key=lambda name: self.losses(name).sum())
+        gains = self.losses(first) - self.losses(best)
+        return best if len(self) and gains.mean() > self.hidden.standard_error(gains) else first
 
     def beats_baseline(self, method: str) -> bool:
-        lead = self.accuracy(method) - self.baseline if method in self.held else 0
-        return bool(lead > SURE * self.error(self.baseline))
+        """Whether the hidden labels are far likelier under the method than under a guess."""
+        if method not in self.shares or not len(self):
+            return False
+        gain = float(self.worth @ (self.losses(self.baseline) - self.losses(method)))
+        if self.hidden.amounts is None or gain <= 0:
+            return gain > SURE
+        # By ranks, since two far amounts that happen to be alike would decide a sum of squares.
+        both = pd.DataFrame({"true": self.hidden.amounts, "answered": self.shares[method][:, 1]})
+        correlation = np.clip(both.corr("spearman").iloc[0, 1], 0, 0.999)
+        return bool(-self.worth.sum() / 2 * np.log(1 - correlation**2) > SURE)
 
-    def plan(self, method: str, sets: bool) -> Plan:
-        right, top, informed, f1 = self.held[method]
-        calibration = calibrate(
-            top[informed], right[informed], 1 / self.copies[informed], method == "blend"
-        )
-        breadth = BREADTHS[int(f1.sum(axis=0).argmax())] if sets else None
-        return Plan(method, calibration, breadth, self.weights)
+    def scorecard(self, method: str) -> Scorecard:
+        shares, hidden = self._shares(method), self.hidden
+        if hidden.amounts is not None:
+            scale = self._scale(method)
+            plain = replace(scale, form=replace(scale.form, kind="number"))
+            answers = plain.answers(shares, np.ones(len(self), bool)).to_numpy()
+            return Scorecard.of_amounts(scale.amounts(hidden.targets().toarray()), answers)
+        guesses = winners(shares)
+        truth = np.where(hidden.hits(guesses), guesses, hidden.codes[hidden.nodes()[0]])
+        card = Scorecard.of_kinds(truth, guesses, shares[:, 0], self.task.names)
+        return card if hidden.owners is None else card.of_first_labels()
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each method, and a last for the baseline."""
+        measure = "accuracy" if self.task.scale is None else "r2"
+        names, rows = [*self.shares, self.baseline], []
+        for name in names if len(self) else ():
+            score, error = self.hidden.score(self._shares(name))
+            figures = self.scorecard(name).figures
+            row = {measure: score, "standard_error": error}
+            if self.task.scale is None:
+                row["log_loss"] = self.losses(name).mean()
+            rows.append(row | {x: figures[x] for x in ("auc", "mean_error") if x in figures})
+        rows = rows or [{measure: np.nan, "standard_error": np.nan}] * len(names)
+        return pd.DataFrame(rows, pd.Index(names, name="method"))
+
+    def plan(self, method: str) -> Plan:
+        hidden, pool, shares = self.hidden, self.pools[method], self.shares[method]
+        if self.task.known.owners is not None:
+            calibration, breadth = fit_sets(shares, hidden)
+            return Plan(method, pool, 0, calibration=calibration, breadth=breadth)
+        scale = self.task.scale and self._scale(method)
+        if self.task.kind != "table" or method in PAPER:  # Those votes count the copies already.
+            return Plan(method, pool, 0, scale)
+        # Copies that err together are one case entered twice. Others are alike by chance.
+        errors = sparse.csr_array(hidden.targets() - shares)
+        alike = group_correlation(errors, np.zeros(hidden.n_labels), hidden.vertices)
+        return Plan(method, pool, alike / max(1 - alike, 0.05), scale)
+
+    def _scale(self, method: str) -> Scale:
+        scale = self.task.scale
+        assert scale is not None
+        predicted = scale.amounts(self._shares(method))
+        errors = scale.amounts(self.hidden.targets().toarray()) - predicted
+        return replace(scale, errors=error_bands(predicted, errors))
+
+    def _shares(self, method: str) -> np.ndarray:
+        return self._guesses if method == self.baseline else self.shares[method]
+
+    @once
+    def _guesses(self) -> np.ndarray:
+        return np.broadcast_to(self.prior, (len(self), len(self.prior)))
 
 
 def cross_validate(task: Task, known: Known, methods: Sequence[str]) -> Scores:
     """Hide each fold's labels from the methods altogether, and see whether they come back."""
-    tried = list(dict.fromkeys(x for name in methods for x in task.parts(name)))
-    _, first, group_of = np.unique(
-        task.group_of[known.vertices], return_index=True, return_inverse=True
-    )
-    if len(first) < 2:
-        empty = Held(
-            np.zeros(0, bool), np.zeros(0), np.zeros(0, bool), np.zeros((0, len(BREADTHS)))
-        )
-        even = np.append(np.ones(len(task.pooled)), 0) / max(len(task.pooled), 1)
-        return Scores(dict.fromkeys(methods, empty), np.nan, np.zeros(0), even)
-    nodes = len(known.nodes()[0])
-    count = min(len(first), 10 if nodes < FEW_KNOWN else 5)
-    draws = np.random.default_rng(task.seed).random(len(first))
-    fold_of = (np.argsort(np.lexsort((draws, known.codes[first]))) % count)[group_of]
-    folds = range(min(count, max(2, -(-ENOUGH_SCORED * count // nodes))))
+    fold_of, count = assign_folds(known, task.seed), len(known.nodes()[0])
+    # Of many labels, some folds are enough, and a part of each.
+    used = max(2, -(-ENOUGH_SCORED * FOLDS // count)) if fold_of.any() else 0
+    step = 1 + min(count, count * used // FOLDS) * known.n_labels // SCORED_CELLS
+    scored = (fold_of < used) & (known.nodes()[1] % step == 0)
+    hidden = known[scored]
+    first, node_of = hidden.nodes()
+    vertices, folds = hidden.vertices[first], fold_of[scored][first]
+    parts = list(dict.fromkeys(x for name in methods for x in task.parts(name)))
+    shares = {name: np.empty((len(vertices), known.n_labels)) for name in parts}
+    informed = {name: np.empty(len(vertices), bool) for name in methods}
 
-    def run(fold: int) -> tuple[dict[str, Held], Any]:
-        hidden, rest = known[fold_of == fold], known[fold_of != fold]
-        vertices = hidden.vertices[hidden.nodes()[0]]
-        shares = task.shares(tried, rest, vertices)
-        informed = task.informed(methods, rest, vertices)
-        held = {
-            name: _held(shares[name], hidden, informed[name]) for name in methods if name in shares
-        }
-        if COMBINED not in methods:
-            return held, None
-        return held, (
-            evidence([shares[x] for x in task.pooled], rest.prior),
-            hidden,
-            informed[COMBINED],
-        )
+    def run(fold: int) -> None:
+        rest, own = known[fold_of != fold], folds == fold
+        for name in parts:
+            shares[name][own] = task.shares(name, rest, vertices[own], trial=True)
+        for name, mask in task.informed(methods, rest, vertices[own]).items():
+            informed[name][own] = mask
 
-    task.prepare(tried)
-    by_fold, pools = zip(
-        *map_blocks(run, [(x,) for x in folds], step="Cross-validating"), strict=True
-    )
-    weights = None
-    if COMBINED in methods:
-        weights = _weights(pools)
-        for at, (logs, hidden, informed) in enumerate(pools):  # A fold has no say in its own mix.
-            shares = pooled(logs, _weights(pools[:at] + pools[at + 1 :]))
-            by_fold[at][COMBINED] = _held(shares, hidden, informed)
-    held = {
-        name: Held(*map(np.concatenate, zip(*(each[name] for each in by_fold), strict=True)))
-        for name in methods
-    }
-    groups = np.concatenate([group_of[fold_of == x][known[fold_of == x].nodes()[0]] for x in folds])
-    baseline = np.bincount(known.codes[fold_of < len(folds)]).max() / len(groups)
-    return Scores(held, float(baseline), np.bincount(groups)[groups], weights)
-
-
-def _weights(pools: Sequence[Any]) -> np.ndarray:
-    logs = np.concatenate([logs[:, hidden.nodes()[1]] for logs, hidden, _ in pools], axis=1)
-    return pool_weights(logs, np.concatenate([hidden.codes for _, hidden, _ in pools]))
-
-
-def _held(shares: np.ndarray, hidden: Known, informed: np.ndarray) -> Held:
-    top, node_of = shares.max(axis=1), hidden.nodes()[1]
-    f1 = np.zeros((len(top), len(BREADTHS)))
-    for at, breadth in enumerate(BREADTHS if hidden.owners is not None else ()):
-        given = shares >= breadth * top[:, None]
-        hits = np.bincount(node_of, given[node_of, hidden.codes])
-        f1[:, at] = 2 * hits / (given.sum(axis=1) + np.bincount(node_of)) * informed
-    return Held(hidden.hits(winners(shares)), top, informed, f1)
+    task.prepare(parts)
+    list(map_blocks(run, [(x,) for x in np.unique(folds)], step="Cross-validating"))
+    prior, worth, pools, pooled = known.prior, hidden.worth(), {}, {}
+    for name in methods:
+        own = np.flatnonzero(informed[name][node_of])
+        answers = {part: shares[part][node_of[own]] for part in task.parts(name)}
+        if name in PAPER and known.amounts is None:
+            pools[name] = fit_votes(name, answers[name], hidden[own])
+        else:
+            pools[name] = fit_pool(answers, hidden[own], worth[own], prior)
+        pooled[name] = pools[name]([shares[part] for part in answers])
+        pooled[name][~informed[name]] = prior
+    return Scores(task, hidden, worth, prior, pools, pooled)
 
 
 def resolve(task: Task, known: Known, method: str) -> Plan:
     """The plan for a method, or for the one that "auto" chooses from these labels."""
     scores = cross_validate(task, known, task.candidates if method == "auto" else (method,))
-    chosen = scores.choice(task.candidates) if method == "auto" else method
-    return scores.plan(chosen, known.owners is not None)
+    return scores.plan(scores.choice(task.candidates) if method == "auto" else method)

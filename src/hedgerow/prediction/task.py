@@ -4,35 +4,45 @@ Methods see vertices and label numbers only, in an order set by ids (hypergraphs
 (tables). That is why no result depends on the order of the input or on the labels' names.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from hedgerow.columns.amounts import are_amounts, as_numbers
+from hedgerow.construction.features.encoding import Encoder
+from hedgerow.construction.features.sample import unscaled
 from hedgerow.core.checks import check_choice, check_count
-from hedgerow.core.ids import id_order
+from hedgerow.core.ids import id_index, id_order
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError, LimitError
 from hedgerow.inputs import as_dataset, default_labels
 from hedgerow.metric.counting import COUNTINGS
+from hedgerow.model.answers import Scale
+from hedgerow.model.forest import Forest, linear_columns, tree_columns
+from hedgerow.parallel import map_blocks
 from hedgerow.prediction.company import company_features, membership_features
+from hedgerow.prediction.folds import group_column
 from hedgerow.prediction.knn import MAX_K, vote_shares
 from hedgerow.prediction.known import Known, number_labels
-from hedgerow.prediction.logistic import logistic_shares
 from hedgerow.prediction.propagation import propagate
+from hedgerow.prediction.regression import regression_shares
 from hedgerow.prediction.ridge import Likeness, Ridge
+from hedgerow.prediction.trees import TRIAL_TREES, grow_forest
 
-COMBINED = "combined"
+POOLS = ("blend", "combined")  # Each weighs the other candidates.
 PAPER = ("knn_all", "knn_one")
 BY_HYPEREDGES = ("propagation", "label_profiles", "memberships", "knn_all")
 BY_FEATURES = ("features", "columns")
 # By kind of input, the methods that "auto" chooses among, the one to prefer first.
 TRIED = {
-    "table": ("blend", "propagation", "columns"),
+    "table": ("blend", "propagation", "columns", "trees"),
     "hypergraph": BY_HYPEREDGES,
-    "hypergraph with features": (COMBINED, "smoothed", *BY_FEATURES, *BY_HYPEREDGES),
+    "hypergraph with features": ("combined", "smoothed", *BY_FEATURES, *BY_HYPEREDGES),
     "congruence hypergraph": ("knn_all",),
     "set of profiles": ("knn_all",),
 }
@@ -50,40 +60,93 @@ class Task:
 
     Attributes:
         vertex_of: The vertex of each node. Blank rows share a last one, in no hyperedge.
-        group_of: For each vertex, the group of copies that is hidden with it.
         known, names: The known labels, and the label behind each number.
+        scale: If they are amounts, what turns shares back into them.
+        group: The column whose rows are hidden together, if any.
         unknown: The positions of the nodes without a label.
         candidates: The methods of `TRIED` that suit these labels and hyperedges.
-        pooled: Those that the combined method weighs.
     """
 
-    def __init__(self, data: Dataset, k: int, counting: str, seed: int) -> None:
+    def __init__(
+        self, data: Dataset, k: int, counting: str, seed: int, amounts: bool | None
+    ) -> None:
         self.data, self.k, self.counting, self.seed = data, k, counting, seed
         kinds = {"rules": "congruence hypergraph", "profiles": "set of profiles"}
         self.kind = kinds.get(data.kind, data.kind) + " with features" * bool(data.features)
-        given, count, ranks = list(data.labels), len(data.nodes), None
+        given, count = np.array(list(data.labels)), len(data.nodes)
         if data.kind == "table":
             self.vertex_of = np.where(data.points.of_row < 0, len(data.points), data.points.of_row)
-            if not data.table.nodes.isin(range(count)).all():  # Row numbers change with the order.
-                ranks = np.argsort(id_order(data.table.nodes[given].tolist()))
         else:
             self.vertex_of = np.argsort(id_order(data.nodes))
-        labels = list(data.labels.values())
-        self.known, self.names = number_labels(self.vertex_of[given], labels, ranks)
         self.unknown = np.delete(np.arange(count), given)
+        self.scale: Scale | None = None
+        self.group: Hashable | None = None
+        self.names: list[Hashable]
+        known, self.names, places = self._as_amounts(given, amounts) or self._as_kinds(given)
+        known = replace(known, groups=self._groups(known, given[places]))
+        keys = known.groups, known.amounts, known.codes, known.owners, known.vertices
+        self.known = known[np.lexsort([key for key in keys if key is not None])]
         if count * len(self.names) > MAX_CELLS:
             raise LimitError(
                 f"{len(self.names):,} distinct labels are too many for {count:,} nodes: their "
-                f"product may be at most {MAX_CELLS:,}. Labels are categories, not measurements"
-            )
-        self.group_of = np.arange(count + 1)
-        if (layers := data.layers) is not None:
-            copies = np.append(data.features.points.counts, np.inf)[layers.point_of]  # type: ignore[union-attr]
-            self.group_of = np.where(
-                copies <= FEW_COPIES, count + layers.point_of, np.arange(count)
+                f"product may be at most {MAX_CELLS:,}"
             )
         self.candidates = tuple(filter(self._suits, TRIED[self.kind]))
-        self.pooled = [name for name in self.candidates if name not in (COMBINED, *PAPER)]
+
+    def _as_kinds(self, given: np.ndarray) -> tuple[Known, list[Hashable], np.ndarray]:
+        data, ranks = self.data, None
+        # Row numbers change with the order, so only ids can break a tie.
+        if data.kind == "table" and not data.table.nodes.isin(range(len(data.nodes))).all():
+            ranks = np.argsort(id_order(data.table.nodes[given].tolist()))
+        return number_labels(self.vertex_of[given], list(data.labels.values()), ranks)
+
+    def _as_amounts(
+        self, given: np.ndarray, told: bool | None
+    ) -> tuple[Known, list[Hashable], np.ndarray] | None:
+        """As `number_labels`, if the labels are amounts."""
+        codes, distinct = pd.factorize(np.fromiter(self.data.labels.values(), object, len(given)))
+        if told is False or (not told and len(distinct) <= 2):
+            return None
+        if (read := as_numbers(distinct)) is None:
+            if told:
+                raise InputError("the labels cannot be amounts, since some are not numbers")
+            return None
+        (numbers, form), kinds = read, Known(self.vertex_of[given], codes, len(distinct))
+        if not (told or are_amounts(numbers, form, len(given), lambda: self._agreement(kinds))):
+            return None
+        self.scale = Scale(float(numbers.min()), float(numbers.max()), form, np.zeros((3, 1)))
+        places = (numbers - numbers.min()) / (np.ptp(numbers) or 1)
+        known = Known(kinds.vertices, np.zeros_like(codes), 2, amounts=places[codes])
+        return known, ["least", "greatest"], np.arange(len(given))
+
+    def _agreement(self, kinds: Known) -> float:
+        """How much oftener than by chance a table's neighbouring rows have the very same label."""
+        if self.data.kind != "table":
+            return 1
+        incidence = self.data.vertices.incidence
+        tally = kinds.tally(incidence.shape[1] + 1)[:-1]
+        in_edge = incidence @ tally
+        sizes, chance = in_edge.sum(axis=1), np.square(kinds.prior).sum()
+        same = ((in_edge * in_edge).sum() - sizes.sum()) / max(sizes @ (sizes - 1), 1)
+        return float((same - chance) / (1 - chance))
+
+    def _groups(self, known: Known, nodes: np.ndarray) -> np.ndarray:
+        """What each entry is hidden with: the rows of its id, or else its copies."""
+        data, count, groups = self.data, len(self.vertex_of) + 1, known.vertices
+        if data.features is not None and (layers := data.layers) is not None:
+            point = layers.point_of[known.vertices]
+            copies = np.append(data.features.points.counts, np.inf)[point]
+            groups = np.where(copies <= FEW_COPIES, count + point, groups)
+            nodes = data.features.table.nodes.get_indexer(id_index(data.nodes)[nodes])
+        if self.tabular and (found := group_column(self.tabular.table, nodes, known)):
+            self.group, ids = found
+            groups = np.where(ids < 0, groups, 2 * count + ids)
+        return groups
+
+    @property
+    def tabular(self) -> Dataset | None:
+        """The table, or the features."""
+        return self.data if self.data.kind == "table" else self.data.features
 
     def _suits(self, method: str) -> bool:
         if method in UNFITTED:
@@ -106,47 +169,49 @@ class Task:
                 f"{method} takes at most {MAX_FITTED_LABELS} distinct labels, not "
                 f"{len(self.names):,}; use propagation"
             )
+        if method == "knn_one" and self.scale:
+            raise InputError("knn_one takes kinds of label, and these are amounts; use knn_all")
         if method == "label_profiles" and self.known.owners is not None:
             raise InputError("label_profiles takes one label a node; use propagation")
 
     def parts(self, method: str) -> Sequence[str]:
-        return self.pooled if method == COMBINED else [method]
+        """The methods that a pool weighs, or else the method itself."""
+        others = [name for name in self.candidates if name not in (*POOLS, *PAPER)]
+        return others if method in POOLS else [method]
 
     def prepare(self, methods: Sequence[str]) -> None:
         """Derive what the methods need, with every thread, before the folds each take one."""
         if not set(methods).isdisjoint(PAPER):
             self.data.profiles(self.counting)
-        if not set(methods).isdisjoint(["propagation", "blend"]):
+        if "propagation" in methods:
             _ = self.data.laplacian.transposed
-        for name in set(methods) & {"columns", "blend", "memberships", "features", "smoothed"}:
-            getattr(self, "columns" if name == "blend" else name)
+        for name in set(methods) & {"columns", "trees", "memberships", "features", "smoothed"}:
+            getattr(self, name)
 
-    def shares(self, methods: Sequence[str], known: Known, vertices: np.ndarray) -> dict[str, Any]:
-        """Each method's label shares at `vertices`, given only the labels in `known`."""
-        found: dict[str, np.ndarray] = {}
-
-        def run(method: str) -> np.ndarray:
-            if method in found:
-                return found[method]
-            random = np.random.default_rng(self.seed)
-            if method == "propagation":
-                shares = propagate(self.data.laplacian, known, vertices)
-            elif method == "blend":
-                shares = (run("propagation") + run("columns")) / 2
-            elif method in PAPER:
-                shares = self._votes(known, vertices, None if method == "knn_all" else random)
-            elif method in ("features", "smoothed"):
-                shares = getattr(self, method).shares(known, vertices)
+    def shares(
+        self, method: str, known: Known, vertices: np.ndarray, trial: bool = False
+    ) -> np.ndarray:
+        """A method's label shares at `vertices`, given only `known`. A `trial` may be rougher."""
+        random = np.random.default_rng(self.seed)
+        if method == "propagation":
+            return propagate(self.data.laplacian, known, vertices)
+        if method in PAPER:
+            return self._votes(known, vertices, None if method == "knn_all" else random)
+        if method in ("features", "smoothed"):
+            return getattr(self, method).shares(known, vertices)
+        if method == "trees":
+            if trial:
+                forest = grow_forest(self.trees, known, self.seed, TRIAL_TREES)
+            elif known is self.known:
+                forest = self.forest
             else:
-                learned = (
-                    company_features(self.data.vertices[:2], known)
-                    if method == "label_profiles"
-                    else getattr(self, method)
-                )
-                shares = logistic_shares(learned, known, vertices, random)
-            return found.setdefault(method, shares)
-
-        return {method: run(method) for method in methods}
+                forest = grow_forest(self.trees, known, self.seed)
+            blocks = [(self.trees[x], known.n_labels) for x in _blocks(vertices)]
+            return np.vstack(list(map_blocks(forest, blocks)))
+        if method == "label_profiles":
+            learned = company_features(self.data.vertices[:2], known)
+            return regression_shares(learned, known, vertices, random)
+        return regression_shares(getattr(self, method), known, vertices, random)
 
     def informed(
         self, methods: Sequence[str], known: Known, vertices: np.ndarray
@@ -169,7 +234,7 @@ class Task:
         if data.layers is not None:
             near = np.isin(self._components[vertices], self._components[data.layers.point_of >= 0])
             either = linked | featured | (near & (self._components[vertices] >= 0))
-            by_source |= dict.fromkeys((COMBINED, "smoothed"), either)
+            by_source |= dict.fromkeys(("combined", "smoothed"), either)
         return {method: by_source.get(method, linked) for method in methods}
 
     @once
@@ -182,10 +247,20 @@ class Task:
         if (layers := self.data.layers) is not None:
             return layers.copies @ layers.coordinates
         rows = self.data.coordinates[0]
+        if self.scale and not sparse.issparse(rows):
+            rows = np.hstack([rows, encoded(self.data, linear_columns)[:-1]])
         return (
             sparse.eye_array(rows.shape[0] + 1, rows.shape[0], dtype=np.float32, format="csr")
             @ rows
         )
+
+    @once
+    def trees(self) -> np.ndarray:
+        return encoded(self.data, tree_columns)
+
+    @once
+    def forest(self) -> Forest:
+        return grow_forest(self.trees, self.known, self.seed)
 
     @once
     def memberships(self) -> sparse.csr_array:
@@ -204,7 +279,7 @@ class Task:
         class_at = np.empty(self.vertex_of.max() + 1, np.int64)
         class_at[self.vertex_of] = space.class_of
         training, training_of = np.unique(class_at[known.vertices], return_inverse=True)
-        tally = Known(training_of, known.codes, known.n_labels).tally(len(training))
+        tally = replace(known, vertices=training_of).tally(len(training))
         queries, query_of = np.unique(class_at[vertices], return_inverse=True)
         rows, width = space.rows, len(space.features)
         return vote_shares(
@@ -212,7 +287,28 @@ class Task:
         )
 
 
-def as_task(source: Any, labels: Any, k: int, counting: str, seed: int, features: Any) -> Task:
+def encoded(data: Dataset, encode: Callable[[Encoder, np.ndarray], np.ndarray]) -> np.ndarray:
+    """Each point of a table in some encoding, and a last row of zeros for the blank rows."""
+    parts = [
+        encode(data.encoder, unscaled(data.compared, data.points, block))
+        for block in _blocks(np.arange(len(data.points)))
+    ]
+    return np.vstack([*parts, np.zeros_like(parts[0][:1])])
+
+
+def _blocks(vertices: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(vertices, 1 + len(vertices) // 2**14)
+
+
+def as_task(
+    source: Any,
+    labels: Any,
+    k: int,
+    counting: str,
+    seed: int,
+    features: Any,
+    amounts: bool | None = None,
+) -> Task:
     """The task for any input that labels can be predicted on."""
     check_count("k", k, 1, MAX_K)
     check_choice("counting", counting, COUNTINGS)
@@ -222,4 +318,8 @@ def as_task(source: Any, labels: Any, k: int, counting: str, seed: int, features
         data = as_dataset(data.source, default_labels(data.source), features=features)
     if not data.labels:
         raise InputError("no label is known: say which column holds them, or give them by node")
-    return Task(data, k, data.source.counting if data.kind == "profiles" else counting, seed)
+    table = data if data.kind == "table" else data.features
+    if amounts is None and table is not None:
+        amounts = table.table.numeric_labels
+    counting = data.source.counting if data.kind == "profiles" else counting
+    return Task(data, k, counting, seed, amounts)

@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from hedgerow.model.scorecard import Scorecard
 from hedgerow.prediction.selection import Scores
-from hedgerow.prediction.task import BY_FEATURES, BY_HYPEREDGES, Task
+from hedgerow.prediction.task import BY_FEATURES, BY_HYPEREDGES
 
 _FOLLOWED = {
     "groups": "The labels follow groups, as nodes that meet share them",
     "company": "The labels follow company, as nodes that meet the same kinds of node share them",
     "roles": "The labels follow roles, as nodes with like counts of hyperedges share them",
     "features": "The labels follow the features more than the hyperedges",
+    "columns": "The labels can be predicted from the columns",
 }
 IN_WORDS = {
     "propagation": "letting labels spread to neighbours",
@@ -18,39 +20,42 @@ IN_WORDS = {
     "knn_all": "a vote of the nodes with the most similar counts",
     "knn_one": "a vote of a few nodes with the most similar counts",
     "columns": "a regression on the columns",
-    "blend": "a regression averaged with the neighbours' labels",
+    "trees": "a forest of decision trees",
+    "blend": "pooling trees, a regression and the neighbours' labels",
     "features": "learning from the features alone",
     "smoothed": "learning from the features of a node and its company",
     "combined": "pooling hyperedges and features",
     "majority": "always answering the commonest",
+    "mean": "always answering the mean",
 }
 CLOSE = 0.7  # A simpler method that has this share of the lead explains it.
 
 
-def verdict(scores: Scores, task: Task, method: str) -> tuple[str, str]:
+def verdict(scores: Scores, method: str, card: Scorecard | None) -> tuple[str, str]:
     """A key of `_FOLLOWED` or "neither", and a sentence with the figures of the method used."""
-    if task.known.n_labels < 2:
+    task = scores.task
+    if task.known.n_labels < 2 or (task.scale and task.scale.least == task.scale.greatest):
         return "neither", "Only one label is known, so there is nothing to tell apart."
-    if not len(scores):
-        same = f"The labelled {task.data.noun}s are all the same"
-        return "neither", f"{same}, so the predictions could not be tested."
-    top, baseline = scores.accuracy(method), scores.baseline
-    right = "a right first label for" if task.known.owners is not None else "the label right for"
-    figures = (
-        f"{IN_WORDS[method]} (method {method}) gets {right} {top:.0%} of {len(scores):,} "
-        f"held-out {task.data.noun}s, against {baseline:.0%} for {IN_WORDS['majority']}"
-    )
+    if card is None:
+        same = "all the same" if task.group is None else f"all of one {task.group}"
+        untested = "so the predictions could not be tested"
+        return "neither", f"The labelled {task.data.noun}s are {same}, {untested}."
+    figures = f"{IN_WORDS[method]} (method {method}) {_figures(scores, method, card)}"
     if not scores.beats_baseline(method):
         return "neither", (
             f"As far as the known labels show, this is no better than a guess: {figures}. "
             "Do not rely on the predictions."
         )
     if task.data.kind == "table":
-        return "groups", f"The labels follow groups of similar rows: {figures}."
+        if method == "propagation":
+            return "groups", f"The labels follow groups of similar rows: {figures}."
+        return "columns", f"{_FOLLOWED['columns']}: {figures}."
 
     def explains(name: str) -> bool:
-        lead = scores.beats_baseline(name) and scores.accuracy(name) - baseline
-        return lead >= CLOSE * (alone(scores).get("hyperedges", top) - baseline)
+        whole = alone(scores).get("hyperedges", scores.score(method)) - scores.score(
+            scores.baseline
+        )
+        return scores.beats_baseline(name) and scores.lead(name) >= CLOSE * whole
 
     if (share := sources(scores).get("features", 0)) > CLOSE:
         follows = "features"
@@ -62,13 +67,26 @@ def verdict(scores: Scores, task: Task, method: str) -> tuple[str, str]:
     return follows, f"{_FOLLOWED[follows]}{also}: {figures}."
 
 
+def _figures(scores: Scores, method: str, card: Scorecard) -> str:
+    held = f"{len(scores):,} held-out {scores.task.data.noun}s"
+    if "r2" in card.figures:
+        return f"has R² {card.figures['r2']:z.2f} on {held}, where {IN_WORDS['mean']} has 0"
+    if "auc" in card.figures:
+        return f"ranks {held} with AUC {card.figures['auc']:.2f}, where a guess has 0.50"
+    right = "the label right" if scores.hidden.owners is None else "a right first label"
+    return (
+        f"gets {right} for {scores.score(method):.0%} of {held}, against "
+        f"{scores.score('majority'):.0%} for {IN_WORDS['majority']}"
+    )
+
+
 def alone(scores: Scores) -> dict[str, float]:
-    """With features, the accuracy of the best method that uses each source alone."""
+    """With features, the score of the best method that uses each source alone."""
     sides = {"hyperedges": BY_HYPEREDGES, "features": BY_FEATURES}
-    tried = {side: [x for x in names if x in scores.held] for side, names in sides.items()}
+    tried = {side: [x for x in names if x in scores.shares] for side, names in sides.items()}
     if not len(scores) or not all(tried.values()):
         return {}
-    return {side: max(map(scores.accuracy, names)) for side, names in tried.items()}
+    return {side: max(map(scores.score, names)) for side, names in tried.items()}
 
 
 def sources(scores: Scores) -> dict[str, float]:
@@ -76,7 +94,7 @@ def sources(scores: Scores) -> dict[str, float]:
     what it adds to the other."""
     if not (each := alone(scores)):
         return {}
-    gains = np.array([*each.values(), max(map(scores.accuracy, scores.held))]) - scores.baseline
-    gains = gains.clip(0)
+    gains = np.array([*each.values(), max(map(scores.score, scores.shares))])
+    gains = (gains - scores.score(scores.baseline)).clip(0)
     first = (gains[0] + gains[2] - gains[1]) / 2 / gains[2] if gains[2] else 0.5
     return {"hyperedges": float(first), "features": float(1 - first)}

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from hedgerow.analysis import Results
+from hedgerow.columns.label_sets import is_yes
 from hedgerow.core.ids import id_index
 from hedgerow.core.json_values import jsonable
 from hedgerow.description.columns import GAP, PRESENT, title
 from hedgerow.description.comparison import Comparison
 from hedgerow.description.levels import FEW_ROWS, Level
-from hedgerow.description.outcome import Rates, is_yes
+from hedgerow.description.outcome import Rates
 from hedgerow.description.summary import NOTHING
 from hedgerow.description.units import percent
 from hedgerow.prediction.verdict import IN_WORDS
@@ -32,6 +33,7 @@ def document(analysis: Results) -> dict[str, Any]:
     hypergraph, roles, odd = analysis.hypergraph, analysis.roles, analysis.oddest
     bars = analysis.barcode and analysis.barcode.renamed(analysis.shown_id)
     with_rows, names = analysis.parameters["with_rows"], analysis.data.names
+    card = prediction and prediction.scorecard
     result = {
         "name": analysis.name,
         "noun": analysis.data.noun,
@@ -72,6 +74,11 @@ def document(analysis: Results) -> dict[str, Any]:
             "notes": prediction.notes,
             "scored": prediction.n_scored,
             "scores": prediction.scores.assign(words=prediction.scores.index.map(IN_WORDS)),
+            "figures": card and card.figures,
+            "by_label": card and card.by_label,
+            "importance": [
+                [title(x), share] for x, share in prediction.importance[:SHOWN_LABELS].items()
+            ],
             "labels": analysis.with_shown_ids(prediction.labels),
         },
         "left_out": analysis.left_out,

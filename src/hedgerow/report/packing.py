@@ -11,6 +11,7 @@ from hedgerow.analysis import Results
 from hedgerow.columns.forms import Form
 from hedgerow.columns.label_sets import in_words
 from hedgerow.columns.table import Table
+from hedgerow.core.words import short
 from hedgerow.description.columns import title
 from hedgerow.description.units import Units
 from hedgerow.errors import LimitError
@@ -41,9 +42,11 @@ def node_columns(analysis: Results) -> dict[str, Any]:
     if (prediction := analysis.prediction) is not None and len(prediction.labels):
         guesses = prediction.labels.set_axis([data.positions[x] for x in prediction.labels.index])
         guesses = guesses.reindex(range(len(ids)))
-        columns["predicted"] = _coded(guesses["label"]) | {
-            "sure": packed(100 * guesses["confidence"])
-        }
+        if prediction.amounts:
+            columns["predicted"] = _coded(guesses["label"].map(_amount, na_action="ignore"))
+        else:
+            sure = packed(100 * guesses["confidence"])
+            columns["predicted"] = _coded(guesses["label"]) | {"sure": sure}
     if clustering is not None and analysis.companions is not None:
         finest, first = np.unique(clustering.levels.iloc[:, -1], return_index=True)
         columns |= {
@@ -83,6 +86,10 @@ def _coded(labels: pd.Series) -> dict[str, Any]:
         "names": [names[at] for at in order],
         "codes": packed(np.append(np.argsort(order), -1)[codes]),
     }
+
+
+def _amount(predicted: Any) -> str:
+    return short(predicted).replace(",", "") if isinstance(predicted, float) else str(predicted)
 
 
 def _labels(analysis: Results) -> dict[str, Any] | None:

@@ -18,6 +18,7 @@ _UNKNOWN_WORDS = ("-1", "-99", "-999", "unknown", "unlabeled", "unlabelled")
 _USES = {
     "id": "Id",
     "label": "Labels, never used as a feature",
+    "group": "Group, never used as a feature",
     "numeric": "Numeric",
     "categorical": "Categorical",
     "ignored": "Ignored",

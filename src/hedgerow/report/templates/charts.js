@@ -77,11 +77,28 @@ function barcodeCharts({ bars, counts }) {
   });
 }
 
-function predictionChart({ scores, method, scored }) {
-  const rows = scores.filter((row) => isShown(row.accuracy)), x = across(0, 1);
-  return table(`Accuracy on ${counted(scored, "known label")}, each hidden in turn`, [
+function predictionChart({ scores, method, scored, importance, by_label: byLabel }) {
+  const x = across(0, 1), has = (key) => scores.some((row) => isShown(row[key]));
+  const rate = (value) => (isShown(value) ? `${(100 * value).toFixed(1)}%` : "");
+  const measure = ["r2", "auc", "accuracy"].find(has);
+  const methods = table(`Scores on ${counted(scored, "known label")}, each hidden in turn`, [
     { head: "Method", cell: (row) => [capital(row.words), " ", small(`(${row.method}${row.method === method ? ", used" : ""})`)] },
-    { head: "Right", kind: "n", cell: (row) => `${(100 * row.accuracy).toFixed(1)}% ± ${(100 * row.standard_error).toFixed(1)}` },
-    { head: plotHead(), kind: "plot", cell: (row) => plot(bar(0, x(row.accuracy), row.method !== method && "muted")) },
-  ], rows, { caption: true });
+    has("accuracy") && { head: "Right", kind: "n", cell: (row) => `${rate(row.accuracy)} ± ${(100 * row.standard_error).toFixed(1)}` },
+    has("auc") && { head: "AUC", kind: "n", cell: (row) => row.auc.toFixed(2) },
+    has("r2") && { head: "R²", kind: "n", cell: (row) => `${(Math.round(100 * row.r2) / 100 + 0).toFixed(2)} ± ${row.standard_error.toFixed(2)}` },
+    has("mean_error") && { head: "Mean error", kind: "n", cell: (row) => figure(Number(row.mean_error.toPrecision(3))) },
+    { head: plotHead(), kind: "plot", cell: (row) => plot(bar(0, x(Math.max(row[measure], 0)), row.method !== method && "muted")) },
+  ].filter(Boolean), measure ? scores : [], { caption: true });
+  const columns = importance.length > 0 && table("The columns that tell most", [
+    { head: "Column", cell: ([name]) => name },
+    { head: "Share", kind: "n", cell: ([, share]) => rate(share) },
+    { head: plotHead(), kind: "plot", cell: ([, share]) => plot(bar(0, x(share))) },
+  ], importance, { caption: true, first: 8 });
+  const labels = byLabel?.length > 2 && table("Each label: how many were found, and how often that answer was right", [
+    { head: "Label", cell: (row) => String(row.label) },
+    { head: "Hidden", kind: "n", cell: (row) => whole(row.count) },
+    { head: "Recall", kind: "n", cell: (row) => rate(row.recall) },
+    { head: "Precision", kind: "n", cell: (row) => rate(row.precision) },
+  ], byLabel, { caption: true, first: 10 });
+  return h("div", {}, [methods, columns, labels].filter(Boolean));
 }

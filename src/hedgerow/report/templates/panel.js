@@ -49,7 +49,7 @@ function drawCard() {
     h("div", { class: "head" }, h("h3", {}, noun === "row" && !N.ids ? `Row ${node}` : nameOf(node), N.names?.[node] && small(` id ${idOf(node)}`)), close),
     h("dl", {},
       label?.text(node) ? entry(labelName, chip("label", label.codes[node])) : null,
-      predicted?.text(node) ? entry(`Predicted ${labelName}`, predicted.text(node), small(` ${sure[node]}% sure`)) : null,
+      predicted?.text(node) ? entry(`Predicted ${labelName}`, predicted.text(node), sure && small(` ${sure[node]}% sure`)) : null,
       levels,
       entry("Role", chip("role", role[node]), small(` ${A.roles[role[node]].description.split(":")[0]}`), klass && small(`, class ${klass[node]}`)),
       degree && entry("Hyperedges", whole(degree[node])),

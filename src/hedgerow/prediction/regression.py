@@ -1,8 +1,8 @@
-"""Multinomial logistic regression with a unit ridge penalty, on dense or sparse rows.
+"""Regressions with a unit ridge penalty, on dense or sparse rows: logistic, or linear for amounts.
 
-It is not scikit-learn's, which warns and fails on the tiny, one-label training sets that
-cross-validation can make, and takes 0.6 s to import. With a slope for each word and label, SciPy's
-L-BFGS-B spends longer on its bounds, of which there are none, than on the loss.
+The logistic one is not scikit-learn's, which warns and fails on the tiny, one-label training sets
+that cross-validation can make. Its L-BFGS is not SciPy's, which took TIMES times as long with a slope
+for each word and label, since it works in double precision and attends to bounds.
 """
 
 from collections import deque
@@ -21,19 +21,30 @@ ROUNDS = 100
 MEMORY = 8
 
 
-def logistic_shares(
+def regression_shares(
     features: Any, known: Known, vertices: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
-    """The probability of each label at `vertices`, learned from the known vertices' features."""
-    slopes = logistic_slopes(features, known, random)
+    """The share of each label at `vertices`, learned from the known vertices' features."""
+    slopes = regression_slopes(features, known, random)
     with serial_libraries():
-        return softmax(features[vertices] @ slopes[:-1] + slopes[-1], axis=1)
+        scores = features[vertices] @ slopes[:-1] + slopes[-1]
+    return softmax(scores, axis=1) if known.amounts is None else scores
 
 
-def logistic_slopes(features: Any, known: Known, random: np.random.Generator) -> np.ndarray:
-    """A column for each label, with its intercept last: -inf for a label that is not among them."""
-    if len(known) > (most := MAX_TRAINING * (5 if sparse.issparse(features) else 1)):
-        known = known[np.sort(random.choice(len(known), most, replace=False))]
+def regression_slopes(features: Any, known: Known, random: np.random.Generator) -> np.ndarray:
+    """A column for each label, with its intercept last."""
+    known = known.sample(MAX_TRAINING * (5 if sparse.issparse(features) else 1), random)
+    if known.amounts is None:
+        return _logistic_slopes(features, known)
+    from sklearn.linear_model import Ridge  # Slow to load, and only amounts need it.
+
+    with serial_libraries():
+        line = Ridge().fit(features[known.vertices].astype(float), known.amounts)
+    return np.vstack([np.outer(line.coef_, [-1, 1]), [1 - line.intercept_, line.intercept_]])
+
+
+def _logistic_slopes(features: Any, known: Known) -> np.ndarray:
+    """The intercept is -inf for a label that is not among the known ones."""
     present, codes = np.unique(known.codes, return_inverse=True)
     rows, each = features[known.vertices].astype(np.float32), np.arange(len(known))
     # Centred rows, and each slope in units of its column's length, take far fewer rounds.

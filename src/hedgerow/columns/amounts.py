@@ -1,0 +1,43 @@
+"""Whether labels are amounts, such as prices, or kinds that happen to be numbered."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.columns.forms import Form, find_forms
+from hedgerow.columns.grid import Grid
+from hedgerow.errors import InputError
+
+FEW_NUMBERS, FEW_CODES = 4, 30  # More fractions, or more whole numbers, are amounts.
+GROUPING = 0.2  # But whole numbers that like rows share, so far beyond chance, name groups.
+
+
+def as_numbers(distinct: np.ndarray) -> tuple[np.ndarray, Form] | None:
+    """Distinct labels read as a column of numbers, money or dates would be, if they are such."""
+    if any(isinstance(label, tuple | bool) for label in distinct):
+        return None
+    grid = Grid.of(pd.DataFrame({"label": pd.Series(distinct).infer_objects()}))
+    with suppress(InputError):
+        if form := find_forms({0: (cells := grid.cells(0))}, grid).get(0):
+            numbers = np.asarray(form.read(cells), float)
+            return (numbers, form) if (abs(numbers) < 1e150).all() else None
+    return None
+
+
+def are_amounts(
+    numbers: np.ndarray, form: Form, n_known: int, agreement: Callable[[], float]
+) -> bool:
+    """Whether the distinct numbers among `n_known` labels measure something.
+
+    `agreement` is asked only in doubt: how far like rows have the very same label, from 0 for
+    chance to 1.
+    """
+    if (numbers % 1).any() or form.unit or form.kind == "date":
+        return len(numbers) > FEW_NUMBERS
+    # With one or two examples of each, even the kinds 0 to 9 would seem to be all different.
+    count_up = numbers.min() >= 0 and numbers.max() < 2 * len(numbers)
+    if len(numbers) > max(2 * FEW_NUMBERS, n_known / 2) and not count_up:
+        return True
+    return len(numbers) > FEW_CODES and agreement() < GROUPING

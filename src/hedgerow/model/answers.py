@@ -1,0 +1,131 @@
+"""From the label shares of one or more methods to probabilities, labels and amounts.
+
+An amount goes through every method as a mix of two labels: the least known amount, and the
+greatest. The share of the second says where it lies between them.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit, softmax
+
+from hedgerow.columns.forms import Form
+from hedgerow.core.ids import id_index
+
+MOST_IN_A_SET = 10
+FLOOR = 0.2  # Over the number of labels, added to a share, so that no one method has a veto.
+
+
+def winners(scores: np.ndarray) -> np.ndarray:
+    """The best label of each row. Scores equal but for rounding tie, and the lower number wins."""
+    return (scores >= scores.max(axis=1, keepdims=True) * (1 - 1e-9)).argmax(axis=1)
+
+
+def log_shares(shares: np.ndarray) -> np.ndarray:
+    return np.log(shares + FLOOR / shares.shape[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """A weighted opinion pool. Of a single method it is a calibration.
+
+    Attributes:
+        methods: Whose shares are pooled.
+        weights: One for each method and, unless `linear`, a last for the prior.
+        prior: The share of each label where the methods say nothing.
+        linear: Whether shares are added, as amounts are, or else multiplied.
+    """
+
+    methods: tuple[str, ...]
+    weights: np.ndarray
+    prior: np.ndarray
+    linear: bool
+
+    def __call__(self, shares: Sequence[np.ndarray]) -> np.ndarray:
+        weighted = zip(self.weights[: len(self.methods)], shares, strict=True)
+        if self.linear:
+            return self.prior + sum(weight * (own - self.prior) for weight, own in weighted)
+        scores = sum(weight * log_shares(own) for weight, own in weighted)
+        return softmax(scores + self.weights[-1] * np.log(self.prior.clip(1e-12)), axis=1)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """From a label's share to the chance that a node has it: a line between their log odds."""
+
+    slope: float
+    shift: float
+    doubt: float  # Both are kept this far from 1: few tests cannot show more.
+
+    def __call__(self, shares: np.ndarray) -> np.ndarray:
+        odds = logit(shares.clip(self.doubt, 1 - self.doubt))
+        return expit(self.slope * odds + self.shift).clip(max=1 - self.doubt)
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """What turns shares back into amounts.
+
+    Attributes:
+        least, greatest: Of the known amounts.
+        form: How they were written.
+        errors: Three rows: some predictions, rising, and the low and high errors around each.
+    """
+
+    least: float
+    greatest: float
+    form: Form
+    errors: np.ndarray
+
+    def amounts(self, shares: np.ndarray) -> np.ndarray:
+        return self._signed(self.least + (self.greatest - self.least) * shares[:, 1])
+
+    def answers(self, shares: np.ndarray, informed: np.ndarray) -> pd.DataFrame:
+        """`label`, and the `low` and `high` ends of its interval; NaN if not `informed`."""
+        amounts, (centres, *errors) = np.where(informed, self.amounts(shares), np.nan), self.errors
+        low, high = (self._signed(amounts + np.interp(amounts, centres, x)) for x in errors)
+        frame = pd.DataFrame({"label": amounts, "low": low, "high": high})
+        if self.form.kind != "date":
+            return frame
+        typed: Any = pd.to_timedelta if self.form.unit else pd.to_datetime
+        return frame.apply(lambda days: typed((days * 86_400).round(), unit="s"))
+
+    def _signed(self, amounts: np.ndarray) -> np.ndarray:
+        """No amount is negative unless a known one was."""
+        return amounts.clip(0) if self.least >= 0 else amounts
+
+
+def with_copies(shares: np.ndarray, copies: np.ndarray | None) -> np.ndarray:
+    """The shares as one vote, beside the votes of the known rows that equal each row."""
+    return shares if copies is None else (copies + shares) / (copies.sum(axis=1)[:, None] + 1)
+
+
+def label_answers(
+    shares: np.ndarray,
+    chances: np.ndarray,
+    informed: np.ndarray,
+    names: Sequence[Hashable],
+    breadth: float | None,
+) -> pd.DataFrame:
+    """The `label` with the greatest share, and its chance as `confidence`.
+
+    They are None and 0 for a row that is not `informed`. With a `breadth`, a label is a tuple of
+    all whose share is that part of the winner's, best first.
+    """
+    codes = winners(shares)
+    labels: Any = id_index(names)[codes]
+    if breadth is not None:
+        passing = (np.flatnonzero(row >= breadth * row.max() * (1 - 1e-9)) for row in shares)
+        ranked = (
+            x[np.argsort(-row[x].round(12), kind="stable")]
+            for x, row in zip(passing, shares, strict=True)
+        )
+        labels = id_index(tuple(names[at] for at in each[:MOST_IN_A_SET]) for each in ranked)
+    confidence = chances[np.arange(len(codes)), codes] * informed
+    frame = pd.DataFrame({"label": labels, "confidence": confidence})
+    if not informed.all():
+        frame["label"] = pd.Series(np.where(informed, labels.to_numpy(object), None), dtype=object)
+    return frame

@@ -1,0 +1,37 @@
+"""Which columns tell most about the labels."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.model.forest import tree_columns
+from hedgerow.prediction.folds import assign_folds
+from hedgerow.prediction.task import MAX_FITTED_LABELS, Task, encoded
+from hedgerow.prediction.trees import column_gains
+
+ENOUGH = 4000  # Labels. The leading columns show in so many.
+
+
+def importance(task: Task) -> pd.Series:
+    """Each column's share of what trees learn that holds for other rows, greatest first."""
+    data, known, layers = task.tabular, task.known, task.data.layers
+    if data is None or known.n_labels > MAX_FITTED_LABELS:
+        return pd.Series(dtype=float)
+    if layers is not None:
+        known = replace(known, vertices=layers.point_of[known.vertices], groups=known.group_of)
+    known = known[(known.vertices >= 0) & (known.vertices < len(data.points))]
+    known = known.sample(ENOUGH, np.random.default_rng(task.seed))
+    if data.reduction is not None:  # An axis would mean nothing to the user.
+        columns = data.coordinates[0].astype(np.float32)
+        names = pd.Index(data.reduction.columns, tupleize_cols=False)
+    else:
+        columns = task.trees if layers is None else encoded(data, tree_columns)
+        names = data.points.columns[data.encoder.column_of]
+    fold_of, gains = assign_folds(known, task.seed), np.zeros(len(names))
+    for fold in np.unique(fold_of) if fold_of.any() else ():
+        rest, hidden = known[fold_of != fold], known[fold_of == fold]
+        gains += column_gains(columns, rest, hidden, task.seed + int(fold))
+    by_column = pd.Series(gains, names).groupby(level=0, sort=False).sum()
+    telling = by_column[by_column > 0].sort_values(ascending=False, kind="stable")
+    return (telling / telling.sum()).rename_axis("column").rename("share")
