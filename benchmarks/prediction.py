@@ -58,7 +58,7 @@ def _file(name):
 
 def _rare_churn(seed=0):
     """Telco, with so many of the leavers dropped that they are 5%."""
-    frame = _file("Telco-Customer-Churn.csv")
+    frame = _file("Telco-Customer-Churn.csv").drop(columns="customerID")
     stay, leave = (frame[frame["Churn"] == x] for x in ("No", "Yes"))
     return pd.concat([stay, leave.sample(len(stay) // 19, random_state=seed)], ignore_index=True)
 
@@ -68,7 +68,11 @@ def false_alarms(draws=200):
         frame = frame.sample(rows, random_state=0).reset_index(drop=True)
         labels, table = frame.pop(label).to_numpy(), as_table(frame)
         shuffles = (np.random.default_rng(seed).permutation(labels) for seed in range(draws))
-        return name, rows, float(np.mean([predict(table, x).follows != "neither" for x in shuffles]))
+        return (
+            name,
+            rows,
+            float(np.mean([predict(table, x).follows != "neither" for x in shuffles])),
+        )
 
     cases = [
         ("Classes: glass", pd.read_csv(data_folder() / "tables/labelled/glass.csv"), "label", 200),
@@ -96,15 +100,16 @@ def rare():
 def amounts():
     def row(seed):
         frame = _file("insurance.csv").sample(frac=1, random_state=seed).reset_index(drop=True)
-        truth, known = frame.pop("charges"), len(frame) * 4 // 5
-        result = predict(frame, truth[:known].to_dict())
-        found, truth = result.labels, truth[known:]
+        truth = frame.pop("charges")
+        results = [predict(frame, truth[truth.index % 5 != fold].to_dict()) for fold in range(5)]
+        found = pd.concat(result.labels for result in results).sort_index()
+        reported = np.mean([result.scorecard.figures["r2"] for result in results])
         covered = truth.between(found["low"], found["high"]).mean()
-        return result.scorecard.figures["r2"], r2_score(truth, found["label"]), covered
+        return reported, r2_score(truth, found["label"]), covered
 
-    rows = [("insurance", *np.mean([row(seed) for seed in range(10)], axis=0))]
-    header = ["Table", "R² reported", "R² on the unseen fifth", "Within the 90% interval"]
-    show("Amounts, over ten splits", header, rows)
+    rows = [("insurance", *np.mean([row(seed) for seed in range(3)], axis=0))]
+    header = ["Table", "R² reported", "R² on unseen rows", "Within the 90% interval"]
+    show("Amounts, each fifth hidden in turn", header, rows)
 
 
 def groups():
@@ -152,7 +157,9 @@ def _table_scores(frame, seed, part):
 
 def tables():
     folders = [data_folder() / "tables" / name for name in ("assorted", "labelled")]
-    frames = {x.name.split(".")[0]: pd.read_csv(x) for y in folders for x in sorted(y.glob("*.csv*"))}
+    frames = {
+        x.name.split(".")[0]: pd.read_csv(x) for y in folders for x in sorted(y.glob("*.csv*"))
+    }
 
     def rows(part):
         scores = []
@@ -164,7 +171,9 @@ def tables():
 
     header = ["Table", "auto", "Forest", "Boosting", "CPU seconds", "The forest's"]
     with parallel_config(jobs=1), threadpool_limits(1):
-        predict_labels(frames["heart"].drop(columns="label"), frames["heart"]["label"][::2])  # Loads.
+        predict_labels(
+            frames["heart"].drop(columns="label"), frames["heart"]["label"][::2]
+        )  # Loads.
         show("Accuracy with a tenth of the labels", header, rows(10))
         show("Accuracy with half of the labels", header, rows(2))
 
@@ -176,7 +185,9 @@ def _later_groups(name):
     edges = [tuple(sorted(H.edges[at])) for at in np.argsort(times, kind="stable")]
     past = edges[: len(edges) * 4 // 5]
     seen = set(past)
-    return Hypergraph(past, H.nodes), [x for x in dict.fromkeys(edges) if x not in seen and len(x) > 2]
+    return Hypergraph(past, H.nodes), [
+        x for x in dict.fromkeys(edges) if x not in seen and len(x) > 2
+    ]
 
 
 def completion():
@@ -246,4 +257,16 @@ def memory():
 
 
 if __name__ == "__main__":
-    run(tables, rare, amounts, groups, false_alarms, completion, hypergraphs, shuffled, calibration, paper, memory)
+    run(
+        tables,
+        rare,
+        amounts,
+        groups,
+        false_alarms,
+        completion,
+        hypergraphs,
+        shuffled,
+        calibration,
+        paper,
+        memory,
+    )

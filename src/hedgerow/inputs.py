@@ -7,7 +7,12 @@ from typing import Any
 import pandas as pd
 
 from hedgerow.columns.frames import comes_from
-from hedgerow.columns.labels import labelled_table, labels_by_position, without_copies
+from hedgerow.columns.labels import (
+    labelled_table,
+    labels_by_position,
+    with_feature_as_labels,
+    without_copies,
+)
 from hedgerow.columns.parts import DaskParts, Parts
 from hedgerow.columns.table import Table
 from hedgerow.construction.hyperedges import Recipe
@@ -128,6 +133,8 @@ def features_for(
 def _of_table(X: Any, labels: Any, properties: Any, missing: Any, recipe: Recipe) -> Dataset:
     notes: list[str] = []
     name = _label_name(labels)
+    if isinstance(X, Table) and isinstance(labels, str) and labels in X.features:
+        X, labels = with_feature_as_labels(X, labels), None
     if isinstance(labels, str | os.PathLike) and (isinstance(X, Table) or is_label_file(labels)):
         X = labelled_table(X, None)
         labels = node_labels(X, labels, missing=missing, notes=notes)

@@ -11,7 +11,7 @@ import pandas as pd
 from hedgerow.columns.label_sets import as_label
 from hedgerow.columns.table import Table
 from hedgerow.columns.uses import as_table
-from hedgerow.core.ids import plain
+from hedgerow.core.ids import plain, whole
 from hedgerow.errors import InputError
 
 LEAST_EVIDENCE = 20  # Labels that a column must repeat before it is taken for a copy of them.
@@ -71,6 +71,13 @@ def labelled_table(X: Any, labels: Any) -> Table:
         name = table.labels.name
     table = replace(table, labels=pd.Series(values, table.nodes, object, name))
     return without_copies(table)
+
+
+def with_feature_as_labels(table: Table, name: Hashable) -> Table:
+    """For a Table that was made before its labels were named."""
+    labels = pd.Series(map(whole, table.features[name]), table.nodes, object, name)
+    table = _without(table, table.features[[name]])
+    return replace(table, labels=labels, uses={**table.uses, name: "label"})
 
 
 def _aligned(labels: pd.Series, index: pd.Index, ids: pd.Index) -> Any:

@@ -61,7 +61,8 @@ def fit_pool(
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         (value, gradient), gap = misfit(weights), weights - usual
-        return value + PULL * gap @ gap, gradient + 2 * PULL * gap
+        # The pull slackens with distance, so that plain evidence can overrule it.
+        return value + PULL * np.log1p(gap @ gap), gradient + 2 * PULL * gap / (1 + gap @ gap)
 
     with serial_libraries():
         weights = minimize(loss, usual, jac=True, bounds=bounds, tol=1e-7).x
@@ -73,7 +74,9 @@ def fit_votes(method: str, shares: np.ndarray, hidden: Known) -> Pool:
     even = np.full(hidden.n_labels, 1 / hidden.n_labels)
     moves = shares - even
     # Least squares, with one more answer that was half right.
-    weight = (moves[np.arange(len(hidden)), hidden.codes].sum() + 0.5) / (np.square(moves).sum() + 1)
+    weight = (moves[np.arange(len(hidden)), hidden.codes].sum() + 0.5) / (
+        np.square(moves).sum() + 1
+    )
     return Pool((method,), np.clip([weight], LEAST_WEIGHT, 1 - LEAST_WEIGHT), even, linear=True)
 
 

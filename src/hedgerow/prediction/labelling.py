@@ -22,7 +22,7 @@ from hedgerow.parallel import serial_libraries
 from hedgerow.prediction.importance import importance
 from hedgerow.prediction.regression import regression_slopes
 from hedgerow.prediction.selection import Plan, Scores, cross_validate, resolve
-from hedgerow.prediction.task import PAPER, TRIED, Task, as_task
+from hedgerow.prediction.task import BY_FEATURES, PAPER, TRIED, Task, as_task
 from hedgerow.prediction.verdict import alone, sources, verdict
 
 METHODS = tuple(dict.fromkeys(["auto", *PAPER, *(x for each in TRIED.values() for x in each)]))
@@ -43,7 +43,7 @@ class Prediction:
         follows: "columns", "groups", "company", "roles", "features" or "neither".
         verdict: The same in a sentence, with the figures.
         importance: For a table or features, each column's share of what the columns tell of
-            held-out labels, greatest first. Empty if the labels follow "neither".
+            held-out labels, greatest first. Empty if they do no better than a guess.
         sources: With features, the share of the lead over a guess that "hyperedges" and
             "features" each gave.
         notes: Sentences on all those, on the folds, and on the nodes that got no label.
@@ -186,7 +186,9 @@ def predict(
     plan, card = scores.plan(method), scores.scorecard(method) if len(scores) else None
     frame, shares = _labelled(task, plan)
     follows, sentence = verdict(scores, method, card)
-    telling = pd.Series(dtype=float) if follows == "neither" else importance(task)
+    by_columns = BY_FEATURES if task.data.features else [method]
+    has_signal = any(map(scores.beats_baseline, by_columns))
+    telling = importance(task) if has_signal else pd.Series(dtype=float)
     return Prediction(
         labels=frame,
         scores=scores.to_frame(),

@@ -1,8 +1,8 @@
 """Regressions with a unit ridge penalty, on dense or sparse rows: logistic, or linear for amounts.
 
 The logistic one is not scikit-learn's, which warns and fails on the tiny, one-label training sets
-that cross-validation can make. Its L-BFGS is not SciPy's, which took TIMES times as long with a slope
-for each word and label, since it works in double precision and attends to bounds.
+that cross-validation can make. Its L-BFGS is not SciPy's, which took three times as long with a
+slope for each word and label: it works in double precision, and attends to bounds.
 """
 
 from collections import deque

@@ -39,7 +39,8 @@ class Likeness:
         squares = float((rows * rows).sum(dtype=float) / len(embedding) - mean @ mean)
         count = min(len(embedding), LANDMARKS, max(100, MAX_CELLS // len(embedding)))
         chosen = np.linspace(0, len(embedding) - 1, count).astype(int)
-        with serial_libraries():  # Nystroem's approximation.
+        # Nystroem's approximation. scikit-learn's takes twice as long, and keeps null directions.
+        with serial_libraries():
             near = squared_distances(embedding, embedding[chosen])
             near = np.exp(
                 -near.clip(max=30 * (width := np.square(embedding).sum(axis=1).mean() or 1)) / width

@@ -21,6 +21,7 @@ SCORED_CELLS = 2**23  # Nodes times labels.
 # The log likelihood by which a method must beat a guess. It allows for the choice among methods,
 # for their fitted weights, and for the folds' sharing their labels.
 SURE = 5.0
+HEAD_START = 2  # Of the preferred method: the error of so many guesses.
 
 
 @dataclass(frozen=True)
@@ -78,17 +79,22 @@ class Scores:
         return self.score(method) - self.score(self.baseline)
 
     def losses(self, method: str) -> np.ndarray:
-        """The proper score of each hidden label: its log loss or, of amounts, its squared error."""
+        """For each hidden label, its log loss or, of amounts, its squared error."""
         shares = self._shares(method)
         if self.hidden.amounts is not None:
             return (shares[:, 1] - self.hidden.amounts) ** 2
         return -np.log(shares[self.hidden.nodes()[1], self.hidden.codes].clip(1e-30))
 
+    def brier(self, method: str) -> float:
+        """The summed squared error of the shares, which one wild answer cannot dominate."""
+        shares = self._shares(method)[self.hidden.nodes()[1]]
+        return float(np.square(self.hidden.targets() - shares).sum())
+
     def choice(self, methods: Sequence[str]) -> str:
-        """The method of least loss. The first keeps its place against a lead that may be chance."""
-        first, best = methods[0], min(methods, key=lambda name: self.losses(name).sum())
-        gains = self.losses(first) - self.losses(best)
-        return best if len(self) and gains.mean() > self.hidden.standard_error(gains) else first
+        """The method with the best Brier score. The first keeps its place against a slight lead."""
+        scores = {name: self.brier(name) for name in methods}
+        scores[methods[0]] -= HEAD_START * self.brier(self.baseline) / max(len(self), 1)
+        return min(scores, key=scores.__getitem__)
 
     def beats_baseline(self, method: str) -> bool:
         """Whether the hidden labels are far likelier under the method than under a guess."""

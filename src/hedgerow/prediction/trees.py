@@ -1,11 +1,12 @@
-"""Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), grown by scikit-learn.
+"""A forest of extremely randomised trees (Geurts and others, 2006), and of greedier ones.
 
-They are grown one by one, since its ensembles spend three times as long on a small table's
-checks as on its trees, and cross-validation needs six forests.
+Random cuts average to smooth borders, and greedy ones find a threshold in one column among many.
+scikit-learn grows them, one by one: on a small table its ensembles spend most of their time on
+checks, and cross-validation needs six forests.
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +19,19 @@ TREES, TRIAL_TREES = 100, 20  # For the answers, and for a fold.
 TREES_PER_TASK = 10
 MAX_TRAINING = 30_000  # For each task's trees, drawn anew.
 ROWS_PER_SPLIT = 1500  # The least node to split grows by a row for so many, which bounds a file.
-AMOUNTS_IN_A_LEAF = 3
+
+
+class TreeKind(NamedTuple):
+    """A node tries so many `roots` of the number of columns, but at most this `share` of them."""
+
+    splitter: str
+    roots: float
+    share: float
+    leaf: int  # The fewest rows in one.
+
+
+FOR_KINDS = TreeKind("random", 1, 1, leaf=1), TreeKind("random", 3, 1, leaf=1)
+FOR_AMOUNTS = TreeKind("random", 5, 1, leaf=3), TreeKind("best", 3, 0.6, leaf=5)
 
 
 def grow_forest(columns: np.ndarray, known: Known, seed: int, count: int = TREES) -> Forest:
@@ -53,29 +66,21 @@ def _trees(
 ) -> Iterator[tuple[Any, np.ndarray]]:
     """Some trees, each with the label shares at its nodes."""
     from sklearn import config_context  # Slow to load, and most commands predict nothing.
-    from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
     known = known.sample(MAX_TRAINING, random)
     rows = columns[known.vertices]
     rows = rows.tocsc() if sparse.issparse(rows) else np.asfortranarray(rows)
-    options = {
-        "random_state": np.random.RandomState(random.integers(2**32)),
-        "min_samples_split": 2 + len(known) // ROWS_PER_SPLIT,
-        "max_features": "sqrt",
-    }
     present, codes = np.unique(known.codes, return_inverse=True)
-    if known.amounts is not None:
-        # Most columns are tried, as usual for amounts, but of very many only a share.
-        tried = min(rows.shape[1], int(5 * np.sqrt(rows.shape[1])))
-        options |= {"max_features": tried, "min_samples_leaf": AMOUNTS_IN_A_LEAF}
-        learner, targets = ExtraTreeRegressor(**options), known.amounts
-    elif 2 * len(present) > len(known):  # The same trees, but the classifier would warn.
-        learner, targets = ExtraTreeRegressor(**options), np.eye(len(present))[codes]
-    else:
-        learner, targets = ExtraTreeClassifier(**options), codes
-    for _ in range(TREES_PER_TASK):
+    targets = codes if known.amounts is None else known.amounts
+    if 2 * len(present) > len(known) and known.amounts is None:
+        targets = np.eye(len(present))[codes]  # The same trees, but a classifier would warn.
+    learners = _learners(known, rows.shape[1], targets is codes, random)
+    for at in range(TREES_PER_TASK):
+        learner, drawn = learners[at % 2], None
+        if learner.splitter == "best":  # Its variety comes from a bootstrap sample.
+            drawn = np.bincount(random.integers(len(known), size=len(known)), None, len(known))
         with config_context(skip_parameter_validation=True, assume_finite=True):
-            tree = learner.fit(rows, targets, check_input=False).tree_
+            tree = learner.fit(rows, targets, drawn, check_input=False).tree_
         values = tree.value.reshape(tree.node_count, -1)
         if known.amounts is None:
             shares = np.zeros((len(values), known.n_labels))
@@ -83,6 +88,23 @@ def _trees(
         else:
             shares = np.hstack([1 - values, values]).clip(0)
         yield tree, shares
+
+
+def _learners(known: Known, width: int, classify: bool, random: np.random.Generator) -> list[Any]:
+    """The random kind of tree, and the greedier."""
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    state = np.random.RandomState(random.integers(2**32))
+    return [
+        (DecisionTreeClassifier if classify else DecisionTreeRegressor)(
+            splitter=kind.splitter,
+            max_features=max(1, int(min(kind.roots * np.sqrt(width), kind.share * width))),
+            min_samples_leaf=kind.leaf,
+            min_samples_split=2 + len(known) // ROWS_PER_SPLIT,
+            random_state=state,
+        )
+        for kind in (FOR_KINDS if known.amounts is None else FOR_AMOUNTS)
+    ]
 
 
 def _as_arrays(tree: Any, shares: np.ndarray) -> Forest:

@@ -84,7 +84,7 @@ def alone(scores: Scores) -> dict[str, float]:
     """With features, the score of the best method that uses each source alone."""
     sides = {"hyperedges": BY_HYPEREDGES, "features": BY_FEATURES}
     tried = {side: [x for x in names if x in scores.shares] for side, names in sides.items()}
-    if not len(scores) or not all(tried.values()):
+    if scores.task.data.features is None or not len(scores) or not all(tried.values()):
         return {}
     return {side: max(map(scores.score, names)) for side, names in tried.items()}
 
