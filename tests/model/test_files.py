@@ -36,7 +36,9 @@ def array(values):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("name", ["cluster-v2", "sparse-v2", "predict-v2"])
+@pytest.mark.parametrize(
+    "name", ["cluster-v2", "sparse-v2", "predict-v2", "predict-v3", "amounts-v3"]
+)
 def test_a_stored_model_gives_the_answers_that_it_gave(name):
     rows = STORED / ("counts.mtx" if name.startswith("sparse") else "rows.csv")
     placed = hr.load_model(STORED / f"{name}.zip").apply(rows).reset_index()
@@ -44,6 +46,29 @@ def test_a_stored_model_gives_the_answers_that_it_gave(name):
     assert list(placed) == list(expected) and np.isfinite(placed["outlier"]).all()
     kept = expected.columns.difference(["outlier", "odd_in"])  # Version 2 had another score.
     pd.testing.assert_frame_equal(placed[kept], expected[kept], check_dtype=False, rtol=1e-4)
+
+
+def test_a_model_of_version_2_has_probabilities_that_agree_with_its_confidence():
+    model, rows = hr.load_model(STORED / "predict-v2.zip"), STORED / "rows.csv"
+    chances, placed = model.probabilities(rows), model.apply(rows)
+    assert chances.sum(axis=1).to_numpy() == pytest.approx(1)
+    assert [chances.loc[x] for x in placed["label"].items()] == placed["confidence"].tolist()
+
+
+@pytest.mark.parametrize("name", ["roots", "columns", "children", "sizes", "codes", "cuts"])
+def test_damaged_trees_are_refused(tmp_path, name):
+    held = members(STORED / "predict-v3.zip")
+    sound = np.load(io.BytesIO(held[f"forest/{name}.npy"]))
+    faults = [sound.astype(np.float64), sound[:0], sound[None]]
+    if name != "cuts":
+        faults += [sound + 10**6, sound - 10**6]
+    if name == "children":  # A descent that would never end.
+        faults.append(np.zeros_like(sound))
+    for fault in faults:
+        with pytest.raises(hr.InputError, match="is damaged"):
+            hr.load_model(
+                rewritten(tmp_path / "m.zip", held | {f"forest/{name}.npy": array(fault)})
+            )
 
 
 def test_a_model_of_version_2_gets_the_outlier_score_of_today():

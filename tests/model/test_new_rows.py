@@ -30,6 +30,7 @@ def models():
         hr.cluster(frame).model,
         hr.cluster(frame, 5, "spectral").model,
         hr.predict(frame, labels).model,
+        hr.predict(frame, frame["a"] * frame["c"]).model,
     ]
 
 
@@ -59,7 +60,7 @@ def test_a_row_gets_one_answer_alone_in_a_batch_and_in_a_new_process(models, tmp
         model.save(tmp_path / f"{at}.zip")
     code = (
         "import hedgerow as hr\n"
-        "for at in range(3):\n"
+        "for at in range(4):\n"
         "    print(hr.load_model(f'{at}.zip').apply('rows.parquet').to_csv(index=False))"
     )
     done = subprocess.run(

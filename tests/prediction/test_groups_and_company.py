@@ -84,14 +84,30 @@ def test_offers_come_with_true_counts_and_beat_popularity(monkeypatch, common):
 
 
 def test_scores_are_ridge_regressions_of_each_node_on_the_others():
-    H = hr.Hypergraph(np.random.default_rng(0).integers(9, size=(60, 4)), range(9))
+    drawn = np.random.default_rng(0).integers(9, size=(60, 4))
+    H = hr.Hypergraph(set(map(frozenset, drawn)), range(9))
     rows, penalty = H.incidence().toarray(), completion.PENALTY * H.sizes.mean()
     for offer in hr.complete(H, [[0, 1]], test=False).itertuples():
         others = np.delete(rows, offer.node, axis=1)
         slopes = np.linalg.solve(
             others.T @ others + penalty * np.eye(8), others.T @ rows[:, offer.node]
         )
-        assert offer.score == pytest.approx(slopes[:2].sum())
+        raised = np.sign(slopes) * abs(slopes) ** completion.POWER
+        assert offer.score == pytest.approx(raised[:2].sum(), abs=1e-5)
+
+
+def test_old_acquaintances_make_a_new_group_where_groups_repeat():
+    # Ann is nearly always with Bo, and Cy with Di. Only Ed has met both, and seldom.
+    pairs = [["ann", "bo"], ["cy", "di"]] * 60 + [["ann", "ed"], ["cy", "ed"]] * 12
+    assert hr.complete(hr.Hypergraph(pairs), [["ann", "cy"]], 1)["node"].tolist() == ["ed"]
+
+
+def test_offers_for_every_hyperedge_go_by_its_id():
+    edges = {f"order {at}": edge for at, edge in enumerate(baskets(60).edges)}
+    each = hr.complete(H := hr.Hypergraph(edges), count=2, test=False)
+    assert each["query"].tolist() == [name for name in edges for _ in range(2)]
+    listed = hr.complete(H, edges.values(), 2, test=False)
+    assert each.drop(columns="query").equals(listed.drop(columns="query"))
 
 
 def test_repeats_of_random_groups_do_not_flatter_the_score():

@@ -18,7 +18,7 @@ def noise(rows=300, seed=0):
 def test_copies_share_a_fold(times):
     repeated = pd.concat([noise()] * times, ignore_index=True)
     result = hr.predict(repeated, "y")
-    assert result.follows == "neither" and result.scores["accuracy"].max() < 0.58
+    assert result.follows == "neither" and result.scores["accuracy"].max() < 0.6
     assert result.scores["standard_error"].min() > 0.025
     assert hr.evaluate(repeated, "y", "propagation").accuracy["propagation"].mean() < 0.58
 

@@ -34,7 +34,7 @@ def test_an_amount_is_given_as_means_and_its_values_stay_out():
     spend = 1000.0 * truth + np.random.default_rng(0).random(200).round(6)
     found = hr.analyze(pd.DataFrame(values).assign(spend=spend), labels="spend")
     assert "The mean of spend" in found.findings[1]
-    assert found.scores is None and found.prediction is None
+    assert found.scores is None and found.prediction.scorecard.figures["r2"] > 0.9
     assert not any(str(value) in found.to_html() + found.to_json() for value in spend[:5])
 
 

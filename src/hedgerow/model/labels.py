@@ -1,7 +1,6 @@
 """A model that gives rows labels or amounts."""
 
 from collections.abc import Hashable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -9,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from hedgerow.columns.cells import Cells
+from hedgerow.columns.forms import Form
 from hedgerow.columns.grid import Grid
 from hedgerow.columns.label_sets import members
 from hedgerow.columns.uses import read_labels
@@ -20,11 +21,6 @@ from hedgerow.model.answers import Calibration, Pool, Scale, label_answers, winn
 from hedgerow.model.base import Model, Rows
 from hedgerow.model.forest import Forest, linear_columns, tree_columns
 from hedgerow.model.scorecard import Scorecard
-
-
-def probability_columns(chances: np.ndarray, labels: tuple[Hashable, ...]) -> pd.DataFrame:
-    """Probabilities under the names that they have beside other results."""
-    return pd.DataFrame(chances, columns=[f"p_{label}" for label in labels])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,30 +74,13 @@ class LabelModel(Model):
 
     def compare(self, grid: Grid, answers: pd.DataFrame) -> np.ndarray:
         """For `scorecard`, a line for each row that has both a label of its own and an answer."""
-        names, answered = list(map(folded, grid.frame.columns)), answers["label"].notna().to_numpy()
+        names = list(map(folded, grid.frame.columns))
         if self.target is None or folded(self.target) not in names:
             return np.empty((0, 0))
         cells = grid.cells(names.index(folded(self.target)))
         if self.scale:
-            with suppress(InputError):  # The answers do not depend on this column.
-                found = [_as_amounts(answers[x]) for x in ("label", "low", "high")]
-                lines = np.column_stack([self.scale.form.read(cells), *found])
-                return lines[np.isfinite(lines).all(axis=1)]
-            return np.empty((0, 0))
-        spellings = list(enumerate(self.labels))
-        code_of = {folded(x): at for at, x in spellings} | {str(x): at for at, x in spellings}
-
-        def code(label: Hashable) -> int:
-            text = str(whole(label))
-            return code_of.get(text, code_of.get(folded(text), len(self.labels)))
-
-        own, lines = read_labels(cells, []), []
-        kept = answered & own.notna().to_numpy()
-        for truth, (answer, confidence) in zip(own[kept], answers.values[kept, :2], strict=True):
-            guess, true = code(members(answer)[0]), list(map(code, members(truth)))
-            first_chance = 1 - confidence if guess else confidence  # If there are two labels.
-            lines.append((guess if guess in true else true[0], guess, first_chance))
-        return np.array(lines)
+            return _beside_amounts(cells, self.scale.form, answers)
+        return _beside_labels(read_labels(cells, []), self.labels, answers)
 
     def scorecard(self, compared: np.ndarray) -> Scorecard:
         """The figures of the lines that `compare` gave."""
@@ -135,7 +114,8 @@ class LabelModel(Model):
         if self.scale:
             return self.scale.answers(shares, informed).assign(outlier=outlier)
         frame = label_answers(shares, chances, informed, self.labels, self.breadth)
-        more = [probability_columns(chances, self.labels)] if memberships else []
+        names = [f"p_{label}" for label in self.labels]
+        more = [pd.DataFrame(chances, columns=names)] if memberships else []
         return pd.concat([frame.assign(outlier=outlier), *more], axis=1)
 
     def _by_trees(self, rows: Rows) -> np.ndarray:
@@ -166,6 +146,35 @@ class LabelModel(Model):
         rest = np.where(won, 0, shares + 1e-12)
         chances = np.where(won, top, (1 - top) * rest / rest.sum(axis=1)[:, None].clip(1e-12))
         return (shares if copies is None else copies + shares / 2), with_copies(chances, copies)
+
+
+def _beside_labels(
+    own: pd.Series, labels: tuple[Hashable, ...], answers: pd.DataFrame
+) -> np.ndarray:
+    """Lines of the true label's number, the answer's and, of two, the first one's chance."""
+    code_of = {folded(label): at for at, label in enumerate(labels)}
+    code_of |= {str(label): at for at, label in enumerate(labels)}
+
+    def code(label: Hashable) -> int:
+        text = str(whole(label))
+        return code_of.get(text, code_of.get(folded(text), len(labels)))
+
+    lines, kept = [], answers["label"].notna().to_numpy() & own.notna().to_numpy()
+    given = answers[kept]
+    for truth, answer, chance in zip(own[kept], given["label"], given["confidence"], strict=True):
+        guess, true = code(members(answer)[0]), list(map(code, members(truth)))
+        lines.append((guess if guess in true else true[0], guess, 1 - chance if guess else chance))
+    return np.array(lines)
+
+
+def _beside_amounts(cells: Cells, form: Form, answers: pd.DataFrame) -> np.ndarray:
+    """Lines of the true amount, the answer, and the ends of its interval."""
+    try:
+        truth = form.read(cells)
+    except InputError:  # The answers do not depend on this column, so it must not stop them.
+        return np.empty((0, 0))
+    lines = np.column_stack([truth, *(_as_amounts(answers[x]) for x in ("label", "low", "high"))])
+    return lines[np.isfinite(lines).all(axis=1)]
 
 
 def _as_amounts(answers: pd.Series) -> np.ndarray:

@@ -9,7 +9,9 @@ from hedgerow.prediction.known import Known
 from hedgerow.prediction.regression import regression_slopes
 
 # With few labels the weights stay near these, which suit most real tables. Others share 1 evenly.
-USUAL_WEIGHTS = {("propagation", "columns", "trees"): (0.25, 0.3, 0.6)}
+USUAL_WEIGHTS: dict[tuple[str, ...], tuple[float, ...]] = {
+    ("propagation", "columns", "trees"): (0.25, 0.3, 0.6)
+}
 PULL = 4  # Towards the usual weights, in log likelihood for a squared unit.
 LEAST_WEIGHT = 0.01  # So that even a useless method still breaks ties.
 POOLED_CELLS = 500_000

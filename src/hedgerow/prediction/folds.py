@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.columns.table import Table
-from hedgerow.core.ids import id_order
+from hedgerow.core.ids import id_index, id_order
+from hedgerow.dataset import Dataset
 from hedgerow.prediction.known import Known, group_products
 
 FOLDS = 5
+FEW_COPIES = 5  # More nodes than this with the same features are a category, not one node again.
 _REPEATING = ("an id with repeats or gaps", "another id")
 
 
@@ -20,7 +22,29 @@ def assign_folds(known: Known, seed: int) -> np.ndarray:
     return (np.argsort(np.lexsort((draws, known.codes[first]))) % FOLDS)[group_of]
 
 
-def group_column(
+def held_together(
+    data: Dataset, known: Known, nodes: np.ndarray
+) -> tuple[Hashable | None, np.ndarray]:
+    """The column that groups the rows, if any, and each entry's group: its id's, or its copies'.
+
+    `nodes` has the position of each entry's node.
+    """
+    count, groups, found = len(data.nodes) + 1, known.vertices, None
+    if data.kind == "table":
+        found = _group_column(data.table, nodes, known)
+    elif data.features is not None and data.layers is not None:
+        point = data.layers.point_of[known.vertices]
+        copies = np.append(data.features.points.counts, np.inf)[point]
+        groups = np.where(copies <= FEW_COPIES, count + point, groups)
+        rows = data.features.table.nodes.get_indexer(id_index(data.nodes)[nodes])
+        found = _group_column(data.features.table, rows, known)
+    if found is None:
+        return None, groups
+    name, ids = found
+    return name, np.where(ids < 0, groups, 2 * count + ids)
+
+
+def _group_column(
     table: Table, rows: np.ndarray, known: Known
 ) -> tuple[Hashable, np.ndarray] | None:
     """The column whose rows share a fold, and the group of each entry, or -1 where it is blank.

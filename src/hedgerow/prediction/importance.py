@@ -15,7 +15,8 @@ ENOUGH = 4000  # Labels. The leading columns show in so many.
 
 def importance(task: Task) -> pd.Series:
     """Each column's share of what trees learn that holds for other rows, greatest first."""
-    data, known, layers = task.tabular, task.known, task.data.layers
+    known, layers = task.known, task.data.layers
+    data = task.data if task.data.kind == "table" else task.data.features
     if data is None or known.n_labels > MAX_FITTED_LABELS:
         return pd.Series(dtype=float)
     if layers is not None:

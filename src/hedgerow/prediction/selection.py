@@ -20,7 +20,7 @@ ENOUGH_SCORED = 10_000
 SCORED_CELLS = 2**23  # Nodes times labels.
 # The log likelihood by which a method must beat a guess. It allows for the choice among methods,
 # for their fitted weights, and for the folds' sharing their labels.
-SURE = 5.0
+SURE = 6
 HEAD_START = 2  # Of the preferred method: the error of so many guesses.
 
 

@@ -4,34 +4,31 @@ Methods see vertices and label numbers only, in an order set by ids (hypergraphs
 (tables). That is why no result depends on the order of the input or on the labels' names.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from hedgerow.columns.amounts import are_amounts, as_numbers
 from hedgerow.construction.features.encoding import Encoder
 from hedgerow.construction.features.sample import unscaled
 from hedgerow.core.checks import check_choice, check_count
-from hedgerow.core.ids import id_index, id_order
+from hedgerow.core.ids import id_order
 from hedgerow.core.once import once
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError, LimitError
 from hedgerow.inputs import as_dataset, default_labels
 from hedgerow.metric.counting import COUNTINGS
-from hedgerow.model.answers import Scale
 from hedgerow.model.forest import Forest, linear_columns, tree_columns
 from hedgerow.parallel import map_blocks
 from hedgerow.prediction.company import company_features, membership_features
-from hedgerow.prediction.folds import group_column
 from hedgerow.prediction.knn import MAX_K, vote_shares
-from hedgerow.prediction.known import Known, number_labels
+from hedgerow.prediction.known import Known
 from hedgerow.prediction.propagation import propagate
 from hedgerow.prediction.regression import regression_shares
 from hedgerow.prediction.ridge import Likeness, Ridge
+from hedgerow.prediction.targets import read_targets
 from hedgerow.prediction.trees import TRIAL_TREES, grow_forest
 
 POOLS = ("blend", "combined")  # Each weighs the other candidates.
@@ -51,7 +48,6 @@ MAX_FITTED_LABELS = 100
 MAX_CELLS = 200_000_000
 MAX_SLOPES = 5_000_000
 LARGE = 20  # A hyperedge this large has enough labelled members for slopes of its own.
-FEW_COPIES = 5  # More nodes than this with the same features are a category, not one node again.
 WALK = 0.5, 0.15  # For "smoothed": the chances of a step to company, and to a neighbour.
 
 
@@ -60,9 +56,7 @@ class Task:
 
     Attributes:
         vertex_of: The vertex of each node. Blank rows share a last one, in no hyperedge.
-        known, names: The known labels, and the label behind each number.
-        scale: If they are amounts, what turns shares back into them.
-        group: The column whose rows are hidden together, if any.
+        known, names, scale, group: As in `Targets`.
         unknown: The positions of the nodes without a label.
         candidates: The methods of `TRIED` that suit these labels and hyperedges.
     """
@@ -73,80 +67,19 @@ class Task:
         self.data, self.k, self.counting, self.seed = data, k, counting, seed
         kinds = {"rules": "congruence hypergraph", "profiles": "set of profiles"}
         self.kind = kinds.get(data.kind, data.kind) + " with features" * bool(data.features)
-        given, count = np.array(list(data.labels)), len(data.nodes)
+        count = len(data.nodes)
         if data.kind == "table":
             self.vertex_of = np.where(data.points.of_row < 0, len(data.points), data.points.of_row)
         else:
             self.vertex_of = np.argsort(id_order(data.nodes))
-        self.unknown = np.delete(np.arange(count), given)
-        self.scale: Scale | None = None
-        self.group: Hashable | None = None
-        self.names: list[Hashable]
-        known, self.names, places = self._as_amounts(given, amounts) or self._as_kinds(given)
-        known = replace(known, groups=self._groups(known, given[places]))
-        keys = known.groups, known.amounts, known.codes, known.owners, known.vertices
-        self.known = known[np.lexsort([key for key in keys if key is not None])]
+        self.unknown = np.delete(np.arange(count), list(data.labels))
+        self.known, self.names, self.scale, self.group = read_targets(data, self.vertex_of, amounts)
         if count * len(self.names) > MAX_CELLS:
             raise LimitError(
                 f"{len(self.names):,} distinct labels are too many for {count:,} nodes: their "
                 f"product may be at most {MAX_CELLS:,}"
             )
         self.candidates = tuple(filter(self._suits, TRIED[self.kind]))
-
-    def _as_kinds(self, given: np.ndarray) -> tuple[Known, list[Hashable], np.ndarray]:
-        data, ranks = self.data, None
-        # Row numbers change with the order, so only ids can break a tie.
-        if data.kind == "table" and not data.table.nodes.isin(range(len(data.nodes))).all():
-            ranks = np.argsort(id_order(data.table.nodes[given].tolist()))
-        return number_labels(self.vertex_of[given], list(data.labels.values()), ranks)
-
-    def _as_amounts(
-        self, given: np.ndarray, told: bool | None
-    ) -> tuple[Known, list[Hashable], np.ndarray] | None:
-        """As `number_labels`, if the labels are amounts."""
-        codes, distinct = pd.factorize(np.fromiter(self.data.labels.values(), object, len(given)))
-        if told is False or (not told and len(distinct) <= 2):
-            return None
-        if (read := as_numbers(distinct)) is None:
-            if told:
-                raise InputError("the labels cannot be amounts, since some are not numbers")
-            return None
-        (numbers, form), kinds = read, Known(self.vertex_of[given], codes, len(distinct))
-        if not (told or are_amounts(numbers, form, len(given), lambda: self._agreement(kinds))):
-            return None
-        self.scale = Scale(float(numbers.min()), float(numbers.max()), form, np.zeros((3, 1)))
-        places = (numbers - numbers.min()) / (np.ptp(numbers) or 1)
-        known = Known(kinds.vertices, np.zeros_like(codes), 2, amounts=places[codes])
-        return known, ["least", "greatest"], np.arange(len(given))
-
-    def _agreement(self, kinds: Known) -> float:
-        """How much oftener than by chance a table's neighbouring rows have the very same label."""
-        if self.data.kind != "table":
-            return 1
-        incidence = self.data.vertices.incidence
-        tally = kinds.tally(incidence.shape[1] + 1)[:-1]
-        in_edge = incidence @ tally
-        sizes, chance = in_edge.sum(axis=1), np.square(kinds.prior).sum()
-        same = ((in_edge * in_edge).sum() - sizes.sum()) / max(sizes @ (sizes - 1), 1)
-        return float((same - chance) / (1 - chance))
-
-    def _groups(self, known: Known, nodes: np.ndarray) -> np.ndarray:
-        """What each entry is hidden with: the rows of its id, or else its copies."""
-        data, count, groups = self.data, len(self.vertex_of) + 1, known.vertices
-        if data.features is not None and (layers := data.layers) is not None:
-            point = layers.point_of[known.vertices]
-            copies = np.append(data.features.points.counts, np.inf)[point]
-            groups = np.where(copies <= FEW_COPIES, count + point, groups)
-            nodes = data.features.table.nodes.get_indexer(id_index(data.nodes)[nodes])
-        if self.tabular and (found := group_column(self.tabular.table, nodes, known)):
-            self.group, ids = found
-            groups = np.where(ids < 0, groups, 2 * count + ids)
-        return groups
-
-    @property
-    def tabular(self) -> Dataset | None:
-        """The table, or the features."""
-        return self.data if self.data.kind == "table" else self.data.features
 
     def _suits(self, method: str) -> bool:
         if method in UNFITTED:
@@ -318,8 +251,7 @@ def as_task(
         data = as_dataset(data.source, default_labels(data.source), features=features)
     if not data.labels:
         raise InputError("no label is known: say which column holds them, or give them by node")
-    table = data if data.kind == "table" else data.features
-    if amounts is None and table is not None:
-        amounts = table.table.numeric_labels
+    if amounts is None and (tabular := data if data.kind == "table" else data.features):
+        amounts = tabular.table.numeric_labels
     counting = data.source.counting if data.kind == "profiles" else counting
     return Task(data, k, counting, seed, amounts)
