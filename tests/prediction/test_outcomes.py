@@ -52,6 +52,13 @@ def test_noise_is_not_called_useful(kind):
         assert result.follows == "neither" and result.importance.empty
 
 
+def test_labels_that_come_once_do_not_count_against_a_method():
+    X, random = table(200)
+    truth = np.arange(200) % 20
+    found = hr.predict_labels(X / 50 + random.normal(size=(20, 4))[truth], first(truth, 26))
+    assert (found["label"] == truth[26:]).mean() > 0.9 and found["confidence"].mean() > 0.6
+
+
 def test_the_figures_equal_scikit_learns():
     random = np.random.default_rng(0)
     truth, guesses = random.integers(3, size=(2, 200))

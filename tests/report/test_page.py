@@ -41,6 +41,18 @@ def test_markup_stays_text_and_nothing_overflows(opened, analysis, words, width)
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_the_prediction_of_an_amount_with_its_columns(opened, shop, words):
+    frame = shop[["id", words.image, words.maths]]
+    spend = (10 * frame[words.image]).mask(frame.index == 0) + shop.index % 7
+    analysis = hr.analyze(frame.assign(spend=spend), labels="spend")
+    tab = opened(analysis)
+    rows = cells(tab, "#prediction-table")
+    assert rows[0][1].startswith(f"{analysis.prediction.scores['r2'].iloc[0]:.2f} ±")
+    assert rows[5][0] == words.image
+    tab.fill("#search", "0")
+    assert "Predicted spend" in tab.inner_text("#card") and "sure" not in tab.inner_text("#card")
+
+
 def test_a_level_redraws_the_clusters_the_outcome_the_columns_and_the_map(opened, analysis, shop):
     tab, seen = opened(analysis), set()
     assert len(analysis.levels) > 1

@@ -11,6 +11,7 @@ from hedgerow.prediction.task import MAX_FITTED_LABELS, Task, encoded
 from hedgerow.prediction.trees import column_gains
 
 ENOUGH = 4000  # Labels. The leading columns show in so many.
+NAMED_COLUMNS, NAMED_SHARE = 5, 0.02
 
 
 def importance(task: Task) -> pd.Series:
@@ -36,3 +37,10 @@ def importance(task: Task) -> pd.Series:
     by_column = pd.Series(gains, names).groupby(level=0, sort=False).sum()
     telling = by_column[by_column > 0].sort_values(ascending=False, kind="stable")
     return (telling / telling.sum()).rename_axis("column").rename("share")
+
+
+def on_importance(shares: pd.Series) -> list[str]:
+    """A sentence on the leading columns, if there are any."""
+    leading = shares[shares >= NAMED_SHARE].head(NAMED_COLUMNS)
+    parts = [f"{name} ({share:.0%})" for name, share in leading.items()]
+    return [f"The columns that tell most: {', '.join(parts)}."] if parts else []

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hedgerow.core.ids import id_index, with_names
 from hedgerow.core.once import once
-from hedgerow.core.words import counted, few
+from hedgerow.core.words import counted
 from hedgerow.errors import InputError
 from hedgerow.model.answers import label_answers, with_copies
 from hedgerow.model.constants import Constants
@@ -19,14 +19,13 @@ from hedgerow.model.labels import LabelModel
 from hedgerow.model.oddness.detector import Detector
 from hedgerow.model.scorecard import Scorecard
 from hedgerow.parallel import serial_libraries
-from hedgerow.prediction.importance import importance
+from hedgerow.prediction.importance import importance, on_importance
 from hedgerow.prediction.regression import regression_slopes
 from hedgerow.prediction.selection import Plan, Scores, cross_validate, resolve
 from hedgerow.prediction.task import BY_FEATURES, PAPER, TRIED, Task, as_task
 from hedgerow.prediction.verdict import alone, sources, verdict
 
 METHODS = tuple(dict.fromkeys(["auto", *PAPER, *(x for each in TRIED.values() for x in each)]))
-NAMED_COLUMNS, NAMED_SHARE = 5, 0.02
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -213,9 +212,7 @@ def predict(
 
 def _notes(scores: Scores, telling: pd.Series, frame: pd.DataFrame) -> Iterator[str]:
     task, noun = scores.task, scores.task.data.noun
-    if len(leading := telling[telling >= NAMED_SHARE][:NAMED_COLUMNS]):
-        parts = [f"{name} ({share:.0%})" for name, share in leading.items()]
-        yield f"The columns that tell most: {few(parts, NAMED_COLUMNS)}."
+    yield from on_importance(telling)
     if shares := sources(scores):
         each = [f"R² {x:z.2f}" if task.scale else f"{x:.0%} right" for x in alone(scores).values()]
         yield (

@@ -17,7 +17,7 @@ from hedgerow.prediction.known import Known, group_correlation
 from hedgerow.prediction.task import PAPER, Task
 
 ENOUGH_SCORED = 10_000
-SCORED_CELLS = 2**23  # Nodes times labels.
+SCORED_CELLS = 2**22  # Nodes times labels.
 # The log likelihood by which a method must beat a guess. It allows for the choice among methods,
 # for their fitted weights, and for the folds' sharing their labels.
 SURE = 6
@@ -43,7 +43,11 @@ class Plan:
     breadth: float | None = None
 
     def shares(self, task: Task, known: Known, vertices: np.ndarray) -> np.ndarray:
-        return self.pool([task.shares(method, known, vertices) for method in self.pool.methods])
+        parts = [task.shares(method, known, vertices) for method in self.pool.methods]
+        # In place, a block at a time: with many labels one such array is most of the memory.
+        for rows in np.array_split(np.arange(len(vertices)), 1 + parts[0].size // 2**20):
+            parts[0][rows] = self.pool([part[rows] for part in parts])
+        return parts[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,7 @@ class Scores:
     Attributes:
         hidden: Those labels.
         worth: How much of an independent observation each is: less, if its group's agree.
+        learnable: Whether the other folds had the label. If not, it cannot judge a method.
         prior: The share of each label, which is the baseline's answer.
         pools, shares: By method, its pool, and a row of shares for each hidden node.
     """
@@ -60,6 +65,7 @@ class Scores:
     task: Task
     hidden: Known
     worth: np.ndarray
+    learnable: np.ndarray
     prior: np.ndarray
     pools: dict[str, Pool]
     shares: dict[str, np.ndarray]
@@ -88,12 +94,12 @@ class Scores:
     def brier(self, method: str) -> float:
         """The summed squared error of the shares, which one wild answer cannot dominate."""
         shares = self._shares(method)[self.hidden.nodes()[1]]
-        return float(np.square(self.hidden.targets() - shares).sum())
+        return float(np.square(self.hidden.targets() - shares)[self.learnable].sum())
 
     def choice(self, methods: Sequence[str]) -> str:
         """The method with the best Brier score. The first keeps its place against a slight lead."""
         scores = {name: self.brier(name) for name in methods}
-        scores[methods[0]] -= HEAD_START * self.brier(self.baseline) / max(len(self), 1)
+        scores[methods[0]] -= HEAD_START * self.brier(self.baseline) / max(self.learnable.sum(), 1)
         return min(scores, key=scores.__getitem__)
 
     def beats_baseline(self, method: str) -> bool:
@@ -185,9 +191,11 @@ def cross_validate(task: Task, known: Known, methods: Sequence[str]) -> Scores:
 
     task.prepare(parts)
     list(map_blocks(run, [(x,) for x in np.unique(folds)], step="Cross-validating"))
+    in_fold = sparse.csr_array((np.ones(len(known)), (known.codes, fold_of)))
+    learnable = np.diff(in_fold.indptr)[hidden.codes] > 1
     prior, worth, pools, pooled = known.prior, hidden.worth(), {}, {}
     for name in methods:
-        own = np.flatnonzero(informed[name][node_of])
+        own = np.flatnonzero(informed[name][node_of] & learnable)
         answers = {part: shares[part][node_of[own]] for part in task.parts(name)}
         if name in PAPER and known.amounts is None:
             pools[name] = fit_votes(name, answers[name], hidden[own])
@@ -195,7 +203,7 @@ def cross_validate(task: Task, known: Known, methods: Sequence[str]) -> Scores:
             pools[name] = fit_pool(answers, hidden[own], worth[own], prior)
         pooled[name] = pools[name]([shares[part] for part in answers])
         pooled[name][~informed[name]] = prior
-    return Scores(task, hidden, worth, prior, pools, pooled)
+    return Scores(task, hidden, worth, learnable, prior, pools, pooled)
 
 
 def resolve(task: Task, known: Known, method: str) -> Plan:

@@ -17,7 +17,7 @@ from hedgerow.prediction.known import Known
 
 TREES, TRIAL_TREES = 100, 20  # For the answers, and for a fold.
 TREES_PER_TASK = 10
-MAX_TRAINING = 30_000  # For each task's trees, drawn anew.
+MAX_TRAINING = 20_000  # For each task's trees, drawn anew.
 ROWS_PER_SPLIT = 1500  # The least node to split grows by a row for so many, which bounds a file.
 
 

@@ -44,7 +44,7 @@ def verdict(scores: Scores, method: str, card: Scorecard | None) -> tuple[str, s
     if not scores.beats_baseline(method):
         return "neither", (
             f"As far as the known labels show, this is no better than a guess: {figures}. "
-            "Do not rely on the predictions."
+            "That much can be chance. Do not rely on the predictions."
         )
     if task.data.kind == "table":
         if method == "propagation":

@@ -77,7 +77,7 @@ def document(analysis: Results) -> dict[str, Any]:
             "figures": card and card.figures,
             "by_label": card and card.by_label,
             "importance": [
-                [title(x), share] for x, share in prediction.importance[:SHOWN_LABELS].items()
+                [title(x), share] for x, share in prediction.importance.head(SHOWN_LABELS).items()
             ],
             "labels": analysis.with_shown_ids(prediction.labels),
         },

@@ -15,6 +15,7 @@ from hedgerow.description.outcome import Rates
 from hedgerow.description.summary import in_words
 from hedgerow.metric.role import Roles
 from hedgerow.model.oddness.detector import ODD
+from hedgerow.prediction.importance import on_importance
 from hedgerow.topology import Barcode
 
 MATCH = 0.4  # The ARI from which two labels look like a grouping, and not merely an outcome.
@@ -238,7 +239,7 @@ def findings(analysis: Results) -> list[str]:
             little = f"The roles say little about {by_role.outcome.name}."
             lines.append(on_outcome(by_role, "role") if _tell(by_role) else little)
     if analysis.prediction is not None:
-        lines.append(analysis.prediction.verdict)
+        lines += [analysis.prediction.verdict, *on_importance(analysis.prediction.importance)]
     return lines
 
 

@@ -86,7 +86,7 @@ function predictionChart({ scores, method, scored, importance, by_label: byLabel
     has("accuracy") && { head: "Right", kind: "n", cell: (row) => `${rate(row.accuracy)} ± ${(100 * row.standard_error).toFixed(1)}` },
     has("auc") && { head: "AUC", kind: "n", cell: (row) => row.auc.toFixed(2) },
     has("r2") && { head: "R²", kind: "n", cell: (row) => `${(Math.round(100 * row.r2) / 100 + 0).toFixed(2)} ± ${row.standard_error.toFixed(2)}` },
-    has("mean_error") && { head: "Mean error", kind: "n", cell: (row) => figure(Number(row.mean_error.toPrecision(3))) },
+    has("mean_error") && { head: "Mean error", kind: "n", cell: (row) => row.mean_error.toLocaleString("en", { maximumSignificantDigits: 3 }) },
     { head: plotHead(), kind: "plot", cell: (row) => plot(bar(0, x(Math.max(row[measure], 0)), row.method !== method && "muted")) },
   ].filter(Boolean), measure ? scores : [], { caption: true });
   const columns = importance.length > 0 && table("The columns that tell most", [
@@ -96,7 +96,7 @@ function predictionChart({ scores, method, scored, importance, by_label: byLabel
   ], importance, { caption: true, first: 8 });
   const labels = byLabel?.length > 2 && table("Each label: how many were found, and how often that answer was right", [
     { head: "Label", cell: (row) => String(row.label) },
-    { head: "Hidden", kind: "n", cell: (row) => whole(row.count) },
+    { head: "Tested", kind: "n", cell: (row) => whole(row.count) },
     { head: "Recall", kind: "n", cell: (row) => rate(row.recall) },
     { head: "Precision", kind: "n", cell: (row) => rate(row.precision) },
   ], byLabel, { caption: true, first: 10 });
