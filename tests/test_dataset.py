@@ -33,7 +33,8 @@ def calls(monkeypatch):
 def test_a_report_on_a_table_derives_each_thing_once(calls, method):
     values, truth = oracles.blobs(0, 200, 4, 3)
     hr.analyze(values, labels=truth, method=method).to_html()
-    assert calls == {"as_points": 1, "neighbours": 1, "of": 1, "count_profiles": 1}
+    # One Laplacian is the paper's, and one that of the segments' wider hypergraph.
+    assert calls == {"as_points": 1, "neighbours": 1, "of": 2, "count_profiles": 1}
 
 
 def test_a_report_on_a_hypergraph_derives_each_thing_once(calls):

@@ -121,7 +121,11 @@ def _naming(path: PathLike | None) -> Iterator[None]:
 def _binary_output(path: PathLike | None) -> Iterator[Any]:
     if path is None or os.fspath(path) in ("-", "/dev/stdout"):
         sys.stdout.flush()
-        if hasattr(sys.stdout, "buffer"):
+        if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+            # Under `python -u`, a write may take only part of its bytes, and say nothing.
+            with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+                yield stream
+        elif hasattr(sys.stdout, "buffer"):
             yield sys.stdout.buffer
         else:  # A notebook's output takes text only.
             yield (held := io.BytesIO())

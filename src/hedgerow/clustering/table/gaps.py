@@ -122,6 +122,8 @@ def _gaps_in(embedding: Embedding, counts: np.ndarray) -> Gaps:
     )
     strengths = _strengths(peaks)
     count = _before_jump(strengths) if flat else int((strengths >= SETTINGS.likely_dip).sum())
+    if embedding.encoder.are_axes:  # Directions crowd together where no rows do: dips mean little.
+        count = int(islands.island_of.max()) + 1
     near, island_of = islands.near[:, : SETTINGS.links], islands.island_of
     groups = _with_better_borders(rows, near, peaks.cut(count))
     if not flat:  # A small island's rows have neighbours on others, and that is no leak.

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hedgerow.clustering.graph.spectral import unit_rows
 from hedgerow.clustering.table.links import merit
 from hedgerow.clustering.table.mixture import redrawn
 from hedgerow.clustering.table.settings import SETTINGS
@@ -21,6 +22,7 @@ from hedgerow.construction.search.neighbors import Neighbours
 from hedgerow.core.kmeans import group_means, kmeans, lloyd, squared_distances
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.sampling import evenly
+from hedgerow.core.walk import Walk
 
 RESTART_WORK = 4e7  # Restarts times cells times centres, past which there are fewer restarts.
 
@@ -33,14 +35,14 @@ class Cloud:
         view: What takes the bounded coordinates to their leading axes.
         smooth: The rows on those axes, after the walk.
         near: Each row's nearest few, by the recipe's distance and on those axes.
-        numbers, categories: For the mixture, the numeric columns' axes and a flag for a category.
+        numbers, categories: For any mixture, the numeric columns' axes and a flag for a category.
         counts: How many rows of the table each stands for.
     """
 
     view: View
     smooth: np.ndarray
     near: np.ndarray
-    numbers: np.ndarray
+    numbers: np.ndarray | None
     categories: np.ndarray
     counts: np.ndarray
 
@@ -49,7 +51,7 @@ class Cloud:
     ) -> np.ndarray:
         """So many clusters, each within one of the groups. `quickly` is enough to judge a count."""
         labels = self._kmeans(groups, count, seed, SETTINGS.restarts // (8 if quickly else 1))
-        if quickly or len(labels) < SETTINGS.rows_each * count:
+        if quickly or self.numbers is None or len(labels) < SETTINGS.rows_each * count:
             return labels
         new = redrawn(self.numbers, self.categories, labels, self.counts)
         group_of = np.zeros(count, int)
@@ -134,7 +136,12 @@ def as_cloud(
     layers += [(_around(x), np.ones(len(x))) for x in (by_recipe, by_axes, by_axes[:, :narrow])]
     near = np.hstack([by_recipe[:, :narrow], by_axes[:, :narrow]])
     counts = neighbours.space.points.counts
-    return Cloud(view, _smoothed(axes, layers), near, numbers, categories, counts)
+    if encoder.are_axes:
+        # The rows are directions, which no Gaussian fits, and each is noisier than a measured row.
+        smooth = unit_rows(_smoothed(axes, layers, SETTINGS.walk_steps_on_axes))
+        return Cloud(view, smooth, near, None, categories, counts)
+    smooth = _smoothed(axes, layers, SETTINGS.walk_steps)
+    return Cloud(view, smooth, near, numbers, categories, counts)
 
 
 def _around(near: np.ndarray) -> sparse.csr_array:
@@ -144,12 +151,13 @@ def _around(near: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((np.ones(members.size), members.ravel(), offsets), (len(near),) * 2)
 
 
-def _smoothed(axes: np.ndarray, layers: list[tuple[sparse.csr_array, np.ndarray]]) -> np.ndarray:
+def _smoothed(
+    axes: np.ndarray, layers: list[tuple[sparse.csr_array, np.ndarray]], steps: int
+) -> np.ndarray:
     """Each row as the mean of where a short walk ends. Each layer is as likely to be taken."""
     incidence = sparse.vstack([layer for layer, _ in layers], "csr")
     weights = np.concatenate([own / (own @ np.diff(layer.indptr)) for layer, own in layers])
-    laplacian = Laplacian.of(incidence, weights)
-    walked = axes * laplacian.null[:, None]
-    for _ in range(SETTINGS.walk_steps):
-        walked -= laplacian @ walked
-    return walked / laplacian.null[:, None]
+    walk = Walk.of(Laplacian.of(incidence, weights))
+    for _ in range(steps):
+        axes = walk.step(axes)
+    return axes

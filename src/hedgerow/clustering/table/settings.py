@@ -50,6 +50,7 @@ class Settings:
     rows_each: int = 6  # No more axes, or clusters by choice, than one for so many rows.
     wider: int = 30  # Neighbours beyond k. Beside the paper's, wider hyperedges steady the walk.
     walk_steps: int = 2  # Fewer follow no shape, and more blur neighbouring classes.
+    walk_steps_on_axes: int = 8  # Of a sparse table, or of a hypergraph's features.
     restarts: int = 40  # Of k-means. With fewer, a refit often ends in another optimum.
     mixture_rounds: int = 20  # Borders have all but settled by then.
     most_segments: int = 100  # Unless more are asked for, or gaps divide more groups.
