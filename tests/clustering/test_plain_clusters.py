@@ -414,3 +414,30 @@ def test_memberships_sum_to_one_and_hold_the_confidence(method, random):
 def test_too_many_neighbours_are_refused_before_any_search(random):
     with pytest.raises(hr.LimitError, match="k = 2,000 would fit"):
         hr.cluster(random.random((100_000, 2)), k=5000)
+
+
+def test_cells_that_are_missing_together_make_no_structure(random):
+    X = random.normal(size=(500, 4))
+    X[:80, :2] = np.nan
+    assert not hr.cluster(X).trust.structured
+
+
+def test_a_few_rows_with_many_copies_are_sure_of_their_clusters(random):
+    truth = np.repeat(range(8), 20)
+    found = assert_found(100 * random.normal(size=(8, 4))[truth], truth)
+    assert found.confidence.min() == 1
+
+
+def test_two_close_parallel_lines_are_not_one_column_twice(random):
+    truth, x = np.arange(600) % 2, random.uniform(0, 100, 600)
+    assert hr.cluster(np.c_[x, x + 6 * truth + random.normal(0, 0.2, 600)]).trust.structured
+
+
+def test_the_smallest_island_is_separated(random):
+    assert assert_found(*around(np.array([[0, 0], [99, 99]]), [500, 4], random)).trust.separated
+
+
+def test_the_least_size_passes_over_repeated_measurements(random):
+    X, truth = around(50 * np.eye(3, 2), 50, random)
+    found = hr.cluster(X.repeat(5, axis=0) + random.normal(0, 0.001, (750, 2)), min_size=20)
+    assert ari(truth.repeat(5), found.labels) == 1

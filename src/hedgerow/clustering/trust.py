@@ -79,7 +79,7 @@ class Trust:
             return f"{kind} There is too little to compare, so stability was not measured."
         word = "stable" if self.stability >= 0.8 else "fairly stable"
         word = word if self.stability >= FAIRLY else "unstable: other groupings fit about as well"
-        return f"{kind} They are {word} (stability {self.stability:.2f} out of 1)."
+        return f"{kind} They are {word} (stability {self.stability:z.2f} out of 1)."
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,7 +89,8 @@ def of_rows(
         blamed[cell.row].append(cell)
 
     def reason(x: _Blamed) -> str:
-        return f"{x.side} {title(x.column)}" + f" ({x.value} against {x.expected})" * values
+        differs = values and x.value != x.expected  # A rare category may be its own best guess.
+        return f"{x.side} {title(x.column)}" + f" ({x.value} against {x.expected})" * differs
 
     words = [
         (

@@ -52,6 +52,10 @@ class ClusterModel(Model):
             labels[alone] = self.levels[own[alone], level]
         counts, labels = self.levels.max(axis=0) + 1, placed[self.chosen]
         votes = np.where((near < 0) | blank[:, None], -1, self.levels[near, self.chosen])
+        # A row's copies are its nearest neighbours of all.
+        copies = np.where(own < 0, 0, self.exemplars.counts[own] - 1)[:, None]
+        slots = np.arange(votes.shape[1]) - copies
+        votes = np.where(slots < 0, labels[:, None], np.take_along_axis(votes, slots.clip(0), 1))
         lonely = (votes < 0).all(axis=1)
         votes[lonely, 0] = labels[lonely]
         memberships = vote_shares(votes, counts[self.chosen])

@@ -47,7 +47,9 @@ def assess(
     count = values.shape[1]
     tested = _likeliest(values, categorical)
     values, categorical = values[:, tested], categorical[tested]
-    binned = [_bins(*pair, rows) for pair in zip(values.T, categorical, strict=True)]
+    random = np.random.default_rng(0)
+    columns = zip(values.T, categorical, strict=True)
+    binned = [_bins(_filled(column, random), is_category, rows) for column, is_category in columns]
     codes, discrete = (np.array(part) for part in zip(*binned, strict=True))
     squares, freedom = _chi_square(codes[:, rows])
     repeated, family, primary, trivial = find_repetitions(
@@ -118,20 +120,26 @@ def _share_trends(codes: np.ndarray, pairs: np.ndarray) -> bool:
 
 
 def _chances(squares: np.ndarray, freedom: np.ndarray) -> np.ndarray:
-    chances, high = (
-        np.ones(squares.shape),
-        (freedom > 0) & (squares > freedom + 2 * np.sqrt(freedom)),
-    )
+    chances = np.ones(squares.shape)
+    high = (freedom > 0) & (squares > freedom + 2 * np.sqrt(freedom))  # The others cannot matter.
     chances[high] = special.chdtrc(freedom[high], squares[high])
     return chances
+
+
+def _filled(column: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """With other rows' values in the missing cells: two columns blank together are not related."""
+    missing, filled = np.isnan(column), column.copy()
+    if missing.any() and not missing.all():
+        filled[missing] = random.choice(column[~missing], missing.sum())
+    return filled
 
 
 def _bins(column: np.ndarray, categorical: bool, rows: np.ndarray) -> tuple[np.ndarray, bool]:
     """Codes of bins that all hold enough rows to test, and whether the column is discrete."""
     values, codes = np.unique(column, return_inverse=True)
     sizes = np.bincount(codes[rows], minlength=len(values))
-    discrete = categorical or np.count_nonzero(values == values) <= SETTINGS.few_values
-    if not discrete:
+    discrete = categorical or len(values) <= SETTINGS.few_values
+    if not categorical and len(values) > BINS:
         codes = (BINS * (np.cumsum(sizes) - sizes / 2) // (len(rows) + 1e-6)).astype(int)[codes]
         sizes = np.bincount(codes[rows], minlength=BINS)
     least = np.sqrt(LEAST_EXPECTED * len(rows))

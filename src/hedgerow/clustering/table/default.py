@@ -31,6 +31,8 @@ def fit_default(draw: Draw, request: Request) -> Fit:
     # A row of the sample may stand for several of the table.
     counts = sample.points.counts
     least = request.min_size * counts.sum() / data.points.counts.sum()
+    if request.n_clusters is None:
+        labels = _coarse_enough(structure, labels, least)
     labels = with_least_size(structure.rows, labels, counts, least, request.n_clusters)
 
     chosen = int(labels.max()) + 1
@@ -41,12 +43,25 @@ def fit_default(draw: Draw, request: Request) -> Fit:
     evidence = Evidence(
         levels,
         chosen=wanted.index(chosen),
-        rerun=partial(_rerun, data.recipe, sample, levels, chosen),
+        rerun=partial(_rerun, data.recipe, sample, structure.groups, levels, chosen),
         judge=partial(Verdict, *judge(draw, structure, labels)),
         seed=seed,
     )
     fit = assign_all(data, _exemplars(draw, structure), evidence, "auto")
     return replace(fit, notes=_notes(draw, structure), is_one_by_default=not structure.exists)
+
+
+def _coarse_enough(structure: Structure, labels: np.ndarray, least: float) -> np.ndarray:
+    """A coarser level, while most rows are in clusters that are too small."""
+    counts = structure.cloud.counts
+
+    def is_too_fine(labels: np.ndarray) -> bool:
+        return bool(np.average(np.bincount(labels, counts)[labels] < least, weights=counts) > 0.5)
+
+    while labels.max() > 1 and is_too_fine(labels):
+        tree = structure.tree(labels)
+        labels = tree.cut(2 + int((tree.heights[1:-1] / tree.heights[2:].clip(1e-12)).argmax()))
+    return labels
 
 
 def _level_counts(structure: Structure, labels: np.ndarray, best: int) -> list[int]:
@@ -73,9 +88,11 @@ def _levels(structure: Structure, labels: np.ndarray, counts: list[int], seed: i
 
 
 def _rerun(
-    recipe: Recipe, sample: Sample, levels: np.ndarray, chosen: int, seed: int
+    recipe: Recipe, sample: Sample, groups: np.ndarray, levels: np.ndarray, chosen: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    kept = some_points(levels[:, -1], seed)
+    # With one row fewer, the smallest island could not be found at all.
+    is_smallest = (np.bincount(groups)[groups] <= SETTINGS.least_group) & groups.any()
+    kept = np.union1d(some_points(levels[:, -1], seed), np.flatnonzero(is_smallest))
     with serial_libraries():
         structure = find_structure(recipe, sample.subset(kept))
         counts = (levels.max(axis=0) + 1).tolist()

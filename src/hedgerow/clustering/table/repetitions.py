@@ -61,7 +61,7 @@ def _determined(values: np.ndarray, distinct: np.ndarray) -> np.ndarray:
     determined = np.zeros((len(distinct),) * 2, bool)
     effects = np.flatnonzero(2 * distinct < len(values))
     cells = values[:, effects]
-    by_chance = _changes(np.random.default_rng(0).permutation(cells)).mean(axis=0)
+    by_chance = _changes(np.random.default_rng(0).permutation(cells)).sum(axis=0) / len(values)
     for cause in range(len(distinct) if len(effects) else 0):
         order = np.argsort(values[:, cause], kind="stable")
         steps, changes = np.diff(values[order, cause]), _changes(cells[order])

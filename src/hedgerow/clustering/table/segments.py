@@ -154,7 +154,7 @@ def _around(near: np.ndarray) -> sparse.csr_array:
 def _smoothed(
     axes: np.ndarray, layers: list[tuple[sparse.csr_array, np.ndarray]], steps: int
 ) -> np.ndarray:
-    """Each row as the mean of where a short walk ends. Each layer is as likely to be taken."""
+    """Each row as the mean of where a short walk ends. Every layer weighs the same."""
     incidence = sparse.vstack([layer for layer, _ in layers], "csr")
     weights = np.concatenate([own / (own @ np.diff(layer.indptr)) for layer, own in layers])
     walk = Walk.of(Laplacian.of(incidence, weights))

@@ -14,7 +14,7 @@ class Settings:
     column_chance: float = 0.01  # That one such column is taken for telling; the reverse is worse.
     tested_columns: int = 500  # Pairs of more cost too much, so the likeliest are tested.
     few_values: int = 10  # A numeric column with no more is discrete.
-    same_order: float = 0.99  # The rank correlation at which two columns say one thing.
+    same_order: float = 0.999  # The rank correlation at which two columns say one thing.
     steady: float = 0.15  # A determined column changes so much less often than by chance.
     unrelated_weight: float = 0.3  # Low, but not 0: a relation may be too weak to show.
     modes_apart: float = 2  # Two modes' medians, over the sum of their interquartile ranges.
