@@ -125,10 +125,15 @@ class Communities:
 
     @once
     def beats_shuffle(self) -> bool:
-        # Fragments take part: the largest component of a sparse hypergraph is no fair draw.
-        labels = self.components.of_node + 1 + len(self.main)
-        labels[self.main] = best_partition(self.graph, self._first_runs, None, 0)
-        return beats_chance(self._hyperedges, renumbered(labels), self.seed, self.settings)
+        labels = best_partition(self.graph, self._first_runs, None, 0)
+        if not beats_chance(self.among(self.main), labels, self.seed, self.settings):
+            return False
+        if self.components.main == len(self.components.sizes):
+            return True
+        # The largest components of a sparse hypergraph are no fair draw, so the whole must too.
+        everyone = self.components.of_node + 1 + len(self.main)
+        everyone[self.main] = labels
+        return beats_chance(self._hyperedges, renumbered(everyone), self.seed, self.settings)
 
     @once
     def members_alone(self) -> "Communities":

@@ -61,11 +61,11 @@ def assess(
     sums, total_freedom = (squares * (freedom > 0)).sum(axis=1), freedom.sum(axis=1)
     chances = np.minimum(by_best_pair, _chances(sums, total_freedom))
     testable = total_freedom > 0
-    telling = testable & (chances <= SETTINGS.column_chance)
-    for at in np.flatnonzero(~telling & ~categorical & ~repeated):
-        telling[at] = spread is not None and has_modes(spread[:, tested[at]], values[:, at], count)
     by_any_pair = testable.any() and by_best_pair.min() * len(tested) / 2 <= SETTINGS.chance
     related = by_any_pair or _share_trends(codes[:, rows], freedom > 0)
+    telling = related & testable & (chances <= SETTINGS.column_chance)
+    for at in np.flatnonzero(~telling & ~categorical & ~repeated):
+        telling[at] = spread is not None and has_modes(spread[:, tested[at]], values[:, at], count)
 
     weights = np.where(discrete, 0, SETTINGS.unrelated_weight)
     weights[telling | ~testable | ~telling.any()] = 1
