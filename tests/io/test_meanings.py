@@ -34,6 +34,26 @@ def test_text_that_nearly_names_each_row_is_an_id(cells, use):
     assert hr.as_table(frame, categorical=["who"]).uses["who"] == "categorical"
 
 
+@pytest.mark.parametrize(
+    ("name", "spell", "count", "use"),
+    [
+        ("patient", "P{:04}".format, 80, "another id"),
+        ("patient", int, 80, "another id"),
+        ("subject#", str, 25, "another id"),
+        ("Full Name", "Ann Oak{}".format, 80, "another id"),
+        ("who", "P{:04}".format, 80, "another id"),
+        ("shop", "S{:04}".format, 25, "categorical"),
+        ("customer", "kind {}".format, 3, "categorical"),
+        ("customer", lambda at: at / 7, 80, "numeric"),
+        ("customers", int, 80, "numeric"),
+    ],
+)
+def test_people_with_several_rows_each_are_ids(name, spell, count, use):
+    frame = measurements(400).assign(**{name: [spell(at % count) for at in range(400)]})
+    assert hr.as_table(frame).uses[name] == use
+    assert hr.as_table(frame, categorical=[name]).uses[name] == "categorical"
+
+
 def test_a_model_holds_no_address(tmp_path):
     frame = measurements().assign(mail=[f"p{at % 290}@example.org" for at in range(300)])
     hr.cluster(frame).save(tmp_path / "model.zip")

@@ -162,12 +162,15 @@ def visits(people=40, each=8):
     return pd.DataFrame(rows).add_prefix("x").assign(who=person, ill=ill[person])
 
 
-@pytest.mark.parametrize("how", ["id", "named", "named before the labels", "among other ids"])
+@pytest.mark.parametrize(
+    "how", ["id", "person", "named", "named before the labels", "among other ids"]
+)
 def test_a_persons_rows_share_a_fold(how):
     frame = visits()
     ids = frame.rename(columns={"who": "patient_id"})
     source = {
         "id": ids,
+        "person": frame.rename(columns={"who": "patient"}),
         "named": hr.as_table(frame, labels="ill", group="who"),
         "named before the labels": hr.as_table(frame, group="who"),
         "among other ids": ids.assign(
@@ -175,7 +178,8 @@ def test_a_persons_rows_share_a_fold(how):
         ),
     }[how]
     result = hr.predict(source, "ill")
-    assert result.group in ("patient_id", "who") and f"same {result.group} " in result.notes[-1]
+    assert result.group in ("patient_id", "patient", "who")
+    assert f"same {result.group} " in result.notes[-1]
     assert result.follows == "neither" and result.scores["accuracy"][result.method] < 0.68
     assert result.scores["standard_error"][result.method] > 0.05
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,20 @@ from hedgerow.errors import InputError
 LEAST_COUNT = 8  # In fewer rows, a column may count up by chance.
 RARE_KINDS = 5  # So many values that come only once are usual in any column of kinds.
 FEW_ADDRESSES = 20  # So few e-mail addresses may be a company's desks. More are people's.
+FEW_KINDS = 20  # A column `customer` with so few values holds kinds of customer. More are people.
+FEW_ROWS = 10  # A code that usually has more rows than this is a kind, such as a shop.
 
 _UNNAMED = re.compile(r"|Unnamed: \d+|index|__index_level_0__")
 _ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 _WORDED = re.compile("[A-Za-z]")
 _OWNERS = "account|client|customer|item|member|order|patient|product|session|user"
 _ENDS_IN_ID = re.compile(rf".*(?:[ _.-](?i:id)|[a-z]I[dD])|(?i:(?:{_OWNERS})id|id_.+)")
+_PERSON = re.compile(
+    r"(?:patient|customer|client|subject|participant|respondent|user|member|employee|student|"
+    r"person|(?:full|first|last|sur)?[ _.-]?name)[ _.-]*(?:name|no\.?|nr|num|number|#|code)?",
+    re.I,
+)
+_SERIAL = re.compile(r"([A-Za-z][^0-9]*)([0-9]{1,15})")
 _ROW_NUMBER = re.compile(
     r"#|n[or°]\.?|s[rl]?\.? ?no\.?|row[ _.]?(?:names?|num(?:ber)?|no|nr)?", re.I
 )
@@ -101,6 +110,36 @@ def nearly_names_each_row(cells: Cells) -> bool:
         return True
     # The commonest value is left aside, because it may be a filler such as "not given".
     return bool(len(counts) > (counts.sum() - counts.max(initial=0)) / 2 + RARE_KINDS)
+
+
+def is_named_for_people(name: Hashable) -> bool:
+    """Whether a column is called like `patient`, `Customer No` or `full_name`."""
+    return isinstance(name, str) and bool(_PERSON.fullmatch(name.strip()))
+
+
+def names_people(cells: Cells) -> bool:
+    """Whether text says whose each row is, by the column's name or by codes such as P0001."""
+    counts = np.bincount(cells.codes, minlength=len(cells.values))[cells.present]
+    if len(counts) <= FEW_KINDS:
+        return False
+    return is_named_for_people(cells.name) or (np.median(counts) <= FEW_ROWS and _are_serial(cells))
+
+
+def numbers_people(numbers: np.ndarray) -> bool:
+    """Whether the numbers of a column named for people are many and whole, as ids are."""
+    distinct = np.unique(numbers[np.isfinite(numbers)])
+    return len(distinct) > FEW_KINDS and not (distinct % 1).any()
+
+
+def _are_serial(cells: Cells) -> bool:
+    """Whether all values are one prefix and a running number, of which a tenth or more are here."""
+    found = [_SERIAL.fullmatch(str(value)) for value in compress(cells.values, cells.present)]
+    codes = [parts for parts in found if parts]
+    if len(codes) < len(found) or len({parts[1] for parts in codes}) > 1:
+        return False
+    # A word with a plain number, as in `town7` and `town12`, is how people write kinds.
+    coded = codes[0][1].isupper() or len({len(parts[2]) for parts in codes}) == 1
+    return coded and bool(np.ptp([int(parts[2]) for parts in codes]) < 10 * len(codes))
 
 
 def _is_address(text: str) -> bool:

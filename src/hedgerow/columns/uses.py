@@ -18,10 +18,13 @@ from hedgerow.columns.id_columns import (
     counts_rows,
     faulty_ids,
     is_free_text,
+    is_named_for_people,
     is_named_id,
     is_unnamed,
     names_each_row,
+    names_people,
     nearly_names_each_row,
+    numbers_people,
     read_ids,
     suggests_id,
 )
@@ -110,6 +113,9 @@ def as_table(
     for at in sorted(cells.keys() - forms.keys() - uses.keys()):
         uses[at], ids = "another id" if ids else "id", [*ids, read_ids(cells[at], grid.typed)]
     hints = _hints(grid, uses, forms, cells)
+    for at in _numbered_people(grid, forms, told):
+        uses[at] = "another id"
+        del forms[at]
     if grid.matrix is not None and forms:  # Beside other features, sparse ones are like the rest.
         options: Any = {"ignore": wanted[0], "categorical": wanted[1], "numeric": wanted[2]}
         note = f"Beside the features {few([names[at] for at in forms])}, sparse columns are dense."
@@ -217,6 +223,18 @@ def _named_ids(
     return [(at, ids) for *_, at, ids in sorted(found)]
 
 
+def _numbered_people(grid: Grid, forms: dict[int, Form], told: set[int]) -> list[int]:
+    """The columns of plain numbers that say whose each row is, such as `patient`."""
+    if grid.aside is not None:  # In a matrix, `patient` counts a word.
+        return []
+    return [
+        at
+        for at, form in forms.items()
+        if at not in told and form.kind == "number" and not form.unit
+        if is_named_for_people(grid.frame.columns[at]) and numbers_people(form.read(grid.cells(at)))
+    ]
+
+
 def _are_measured(ids: pd.Index) -> bool:
     """Fractions are no ids, whatever their column is called; 14620.0 is one."""
     some = [str(value) for value in ids[:: 1 + len(ids) // 200]]
@@ -251,7 +269,9 @@ def _forms(
             uses[at] = "free text"
         elif at not in named and names_each_row(cells[at]):
             continue
-        elif at not in categorical and nearly_names_each_row(cells[at]):
+        elif at not in categorical and (
+            nearly_names_each_row(cells[at]) or names_people(cells[at])
+        ):
             uses[at] = "another id"
         elif at not in named and _is_padded_numbers(cells[at]):
             forms[at] = usual
