@@ -148,6 +148,22 @@ def test_whole_numbers_are_amounts_unless_they_name_groups():
         are_amounts(X, list("ab") * 200, amounts=True)
 
 
+@pytest.mark.parametrize("bad", [np.inf, "inf", "12..5", "12,5"])
+def test_one_bad_cell_does_not_turn_amounts_into_kinds(bad):
+    X, _ = table(100)
+    frame = X.assign(y=[bad, *map(type(bad), X["a"].round(2)[1:])])
+    with pytest.raises(hr.InputError, match=f"'{bad}'.*--missing.*--no-amounts"):
+        hr.predict(frame, "y")
+    assert hr.predict(hr.as_table(frame, labels="y", missing=[bad])).amounts
+
+
+def test_numbered_kinds_may_have_an_odd_one(tmp_path):
+    result = hr.predict(table(100)[0], [np.inf, *range(24)] * 4)
+    assert not result.amounts
+    with pytest.raises(hr.InputError, match="cannot be saved with inf"):
+        result.save(tmp_path / "model.zip")
+
+
 def test_a_copy_of_the_amounts_is_no_feature():
     X, random = table(100)
     amounts = random.random(100)

@@ -1,5 +1,6 @@
 """Whether labels are amounts, such as prices, or kinds that happen to be numbered."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -8,10 +9,13 @@ import pandas as pd
 
 from hedgerow.columns.forms import Form, find_forms
 from hedgerow.columns.grid import Grid
+from hedgerow.columns.numbers import spelling
 from hedgerow.errors import InputError
 
 FEW_NUMBERS, FEW_CODES = 4, 30  # More fractions, or more whole numbers, are amounts.
 GROUPING = 0.2  # But whole numbers that like rows share, so far beyond chance, name groups.
+MANY_LABELS, STRAYS = 20, 0.1  # Among more numbers, this share of other labels are slips.
+LARGEST = 1e150  # Its square is still finite.
 
 
 def as_numbers(distinct: np.ndarray) -> tuple[np.ndarray, Form] | None:
@@ -22,8 +26,24 @@ def as_numbers(distinct: np.ndarray) -> tuple[np.ndarray, Form] | None:
     with suppress(InputError):
         if form := find_forms({0: (cells := grid.cells(0))}, grid).get(0):
             numbers = np.asarray(form.read(cells), float)
-            return (numbers, form) if (abs(numbers) < 1e150).all() else None
+            return (numbers, form) if (abs(numbers) < LARGEST).all() else None
     return None
+
+
+def strays(distinct: np.ndarray) -> np.ndarray:
+    """Marks the few labels, such as inf or `12..5`, that keep many others from being numbers."""
+    spelled = [spelling(str(label)) for label in distinct]
+    numbers = [x for x in spelled if x]
+    if len(numbers) <= MANY_LABELS:
+        return np.zeros(len(distinct), bool)
+    mark = max(".,", key=lambda mark: sum(mark in x.marks for x in numbers))
+    units = "", Counter(x.unit for x in numbers).most_common(1)[0][0]
+    sound = [
+        x and mark in x.marks and x.unit in units and abs(float(x.plain(mark))) < LARGEST
+        for x in spelled
+    ]
+    odd = ~np.array(list(map(bool, sound)))
+    return odd if odd.mean() <= STRAYS else np.zeros_like(odd)
 
 
 def are_amounts(

@@ -25,7 +25,7 @@ def is_one_of(value: Any, words: Iterable[Any]) -> bool:
 
 def _key(value: Any) -> Hashable:
     text = category_key(whole(value))
-    return float(text) if PLAIN["."].fullmatch(text) else text
+    return float(text) if PLAIN["."].fullmatch(text) or text in ("inf", "-inf") else text
 
 
 def _holding(cells: Cells, words: Sequence[str]) -> np.ndarray:

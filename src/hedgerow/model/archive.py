@@ -83,10 +83,14 @@ def _packed(value: Any, name: str, members: dict[str, bytes]) -> Any:
         value = list(value.items())
     if isinstance(value, list | tuple):
         return [_packed(each, name, members) for each in value]
-    if value is None or isinstance(value, str | int | float):
+    if (
+        value is None
+        or isinstance(value, str | int)
+        or (isinstance(value, float) and np.isfinite(value))
+    ):
         return value
     raise InputError(
-        f"a model cannot be saved with {value!r} as a name or label; use text or numbers"
+        f"a model cannot be saved with {value!r} as a name or label; use text or finite numbers"
     )
 
 

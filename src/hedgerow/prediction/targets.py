@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hedgerow.columns.amounts import are_amounts, as_numbers
+from hedgerow.columns.amounts import are_amounts, as_numbers, strays
 from hedgerow.core.ids import id_order
+from hedgerow.core.words import few
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
 from hedgerow.model.answers import Scale
@@ -51,13 +52,21 @@ def _as_amounts(
     codes, distinct = pd.factorize(np.fromiter(data.labels.values(), object, len(vertices)))
     if told is False or (not told and len(distinct) <= 2):
         return None
-    if (read := as_numbers(distinct)) is None:
+    read, bad = as_numbers(distinct), []
+    if read is None and (odd := strays(distinct)).any():
+        read, bad = as_numbers(distinct[~odd]), sorted(map(str, distinct[odd]))
+    if read is None:
         if told:
             raise InputError("the labels cannot be amounts, since some are not numbers")
         return None
     (numbers, form), kinds = read, Known(vertices, codes, len(distinct))
     if not (told or are_amounts(numbers, form, len(codes), lambda: _agreement(data, kinds))):
         return None
+    if bad:  # Only now, since numbered kinds may well have one called "other".
+        raise InputError(
+            f"the labels look like amounts, except for {few([repr(x) for x in bad])}; correct "
+            "that, name it in --missing, or give --no-amounts to take every label as a kind"
+        )
     places = (numbers - numbers.min()) / (np.ptp(numbers) or 1)
     scale = Scale(float(numbers.min()), float(numbers.max()), form, errors=np.zeros((3, 1)))
     return Known(vertices, np.zeros_like(codes), 2, amounts=places[codes]), scale
