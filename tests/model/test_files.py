@@ -37,7 +37,16 @@ def array(values):
 
 
 @pytest.mark.parametrize(
-    "name", ["cluster-v2", "cluster-v3", "sparse-v2", "predict-v2", "predict-v3", "amounts-v3"]
+    "name",
+    [
+        "cluster-v2",
+        "cluster-v3",
+        "sparse-v2",
+        "predict-v2",
+        "predict-v3",
+        "amounts-v3",
+        "skewed-v3",
+    ],
 )
 def test_a_stored_model_gives_the_answers_that_it_gave(name):
     rows = STORED / ("counts.mtx" if name.startswith("sparse") else "rows.csv")

@@ -119,6 +119,20 @@ def test_amounts_get_a_number_and_an_interval(tmp_path):
     assert placed[list(found)].to_numpy() == pytest.approx(found.to_numpy(), rel=1e-4)
 
 
+def test_skewed_amounts_are_fitted_on_a_log_scale(tmp_path):
+    X, random = table(400)
+    truth = np.exp(2 * X["a"] + random.normal(0, 0.1, 400))
+    result = hr.predict(X, first(truth, 300))
+    found, truth, scores = result.labels, truth[300:], result.scores
+    assert (found["label"] / truth).between(0.5, 2).all()
+    assert 0.8 < truth.between(found["low"], found["high"]).mean() < 0.98
+    assert scores["r2"][result.method] == pytest.approx(result.scorecard.figures["r2"])
+    assert scores["r2"]["mean"] == pytest.approx(0, abs=1e-9)
+    result.save(tmp_path / "model.zip")
+    placed = hr.load_model(tmp_path / "model.zip").apply(X[300:])
+    assert placed[list(found)].to_numpy() == pytest.approx(found.to_numpy(), rel=1e-4)
+
+
 @pytest.mark.parametrize("method", ["auto", "propagation", "label_profiles", "memberships"])
 def test_amounts_on_a_hypergraph(method):
     random = np.random.default_rng(0)

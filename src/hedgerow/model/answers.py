@@ -17,6 +17,7 @@ from hedgerow.core.ids import id_index
 
 MOST_IN_A_SET = 10
 FLOOR = 0.2  # Over the number of labels, added to a share, so that no one method has a veto.
+REACH = 2  # On a log scale, no answer is over so many times the greatest known amount.
 
 
 def winners(scores: np.ndarray) -> np.ndarray:
@@ -73,29 +74,54 @@ class Scale:
         least, greatest: Of the known amounts.
         form: How they were written.
         errors: Three rows: some predictions, rising, and the low and high errors around each.
+        logarithmic: Whether shares and `errors` are of the amounts' logarithms.
     """
 
     least: float
     greatest: float
     form: Form
     errors: np.ndarray
+    logarithmic: bool = False
 
-    def amounts(self, shares: np.ndarray) -> np.ndarray:
-        return self._signed(self.least + (self.greatest - self.least) * shares[:, 1])
+    def places(self, amounts: np.ndarray) -> np.ndarray:
+        """Where amounts lie from the least, 0, to the greatest, 1."""
+        least, greatest = self._ends()
+        return ((np.log(amounts) if self.logarithmic else amounts) - least) / (
+            greatest - least or 1
+        )
+
+    def fitted(self, places: np.ndarray) -> np.ndarray:
+        """What the methods fit at these places: amounts, or their logarithms."""
+        least, greatest = self._ends()
+        values = least + (greatest - least) * places
+        # A line that overshoots a little in logarithms would overshoot wildly in amounts.
+        return values.clip(max=greatest + np.log(REACH)) if self.logarithmic else self._own(values)
+
+    def amounts(self, places: np.ndarray) -> np.ndarray:
+        return self._own(self.fitted(places))
 
     def answers(self, shares: np.ndarray, informed: np.ndarray) -> pd.DataFrame:
         """`label`, and the `low` and `high` ends of its interval; NaN if not `informed`."""
-        amounts, (centres, *errors) = np.where(informed, self.amounts(shares), np.nan), self.errors
-        low, high = (self._signed(amounts + np.interp(amounts, centres, x)) for x in errors)
-        frame = pd.DataFrame({"label": amounts, "low": low, "high": high})
+        fitted, (centres, *errors) = (
+            np.where(informed, self.fitted(shares[:, 1]), np.nan),
+            self.errors,
+        )
+        low, high = (self._own(fitted + np.interp(fitted, centres, x)) for x in errors)
+        frame = pd.DataFrame({"label": self._own(fitted), "low": low, "high": high})
         if self.form.kind != "date":
             return frame
         typed: Any = pd.to_timedelta if self.form.unit else pd.to_datetime
         return frame.apply(lambda days: typed((days * 86_400).round(), unit="s"))
 
-    def _signed(self, amounts: np.ndarray) -> np.ndarray:
-        """No amount is negative unless a known one was."""
-        return amounts.clip(0) if self.least >= 0 else amounts
+    def _ends(self) -> np.ndarray:
+        ends = np.array([self.least, self.greatest])
+        return np.log(ends) if self.logarithmic else ends
+
+    def _own(self, fitted: np.ndarray) -> np.ndarray:
+        """In the user's units. No amount is negative unless a known one was."""
+        if self.logarithmic:
+            return np.exp(fitted)
+        return fitted.clip(0) if self.least >= 0 else fitted
 
 
 def with_copies(shares: np.ndarray, copies: np.ndarray | None) -> np.ndarray:

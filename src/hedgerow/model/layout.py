@@ -21,7 +21,7 @@ LAYOUT = {
     | _keys("pool forest scale target"),
     "Pool": _keys("methods weights prior linear"),
     "Forest": _keys("roots columns cuts children sizes codes shares"),
-    "Scale": _keys("least greatest form errors"),
+    "Scale": _keys("least greatest form errors logarithmic"),
     "Calibration": _keys("slope shift doubt"),
     "Schema": _keys("forms positions width id named separator missing"),
     "Form": _keys("kind decimal unit date_order levels keep_case sentinels circle"),

@@ -90,8 +90,8 @@ def evaluate(
                 shares = task.shares(method, training, vertices)
             else:
                 shares = resolve(task, training, method).shares(task, training, vertices)
-            row[method] = truth.score(shares)[0]
-        guess = truth.score(np.tile(training.prior, (len(vertices), 1)))[0]
+            row[method] = truth.score(shares, task.scale)[0]
+        guess = truth.score(np.tile(training.guess(task.scale), (len(vertices), 1)), task.scale)[0]
         rows.append(row | {"mean" if task.scale else "majority": guess})
         report_progress("Evaluating", repeat + 1, repeats)
     return Evaluation(pd.DataFrame(rows).rename_axis("repeat"), hidden, k, task.counting, seed)

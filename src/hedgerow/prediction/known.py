@@ -9,7 +9,7 @@ from scipy import sparse
 
 from hedgerow.columns.label_sets import members
 from hedgerow.core.ids import sort_key
-from hedgerow.model.answers import winners
+from hedgerow.model.answers import Scale, winners
 
 Edges = tuple[sparse.csr_array, np.ndarray]  # The 0/1 matrix (hyperedges, vertices); the weights.
 
@@ -59,6 +59,13 @@ class Known:
             return np.array([1 - self.amounts.mean(), self.amounts.mean()])
         return np.bincount(self.codes, minlength=self.n_labels) / max(len(self), 1)
 
+    def guess(self, scale: Scale | None) -> np.ndarray:
+        """The baseline's shares. On a log scale the prior is not the mean amount, but this is."""
+        if self.amounts is None or not (scale and scale.logarithmic):
+            return self.prior
+        place = scale.places(scale.amounts(self.amounts).mean())
+        return np.array([1 - place, place])
+
     def nodes(self) -> tuple[np.ndarray, np.ndarray]:
         """The first entry of each node, and the node of each entry."""
         if self.owners is None:
@@ -83,12 +90,15 @@ class Known:
         """The label shares of each entry."""
         return replace(self, vertices=np.arange(len(self))).tally(len(self))
 
-    def score(self, shares: np.ndarray) -> tuple[float, float]:
+    def score(self, shares: np.ndarray, scale: Scale | None) -> tuple[float, float]:
         """The accuracy or the R² of a row of shares for each node, and its standard error."""
         if self.amounts is None:
             right = self.hits(winners(shares))
             return float(right.mean()), self[self.nodes()[0]].standard_error(right)
-        errors, spreads = ((self.amounts - x) ** 2 for x in (shares[:, 1], self.amounts.mean()))
+        truth, answers = self.amounts, shares[:, 1]
+        if scale and scale.logarithmic:  # R² is of the amounts, not of their logarithms.
+            truth, answers = (scale.amounts(x) / scale.greatest for x in (truth, answers))
+        errors, spreads = ((truth - x) ** 2 for x in (answers, truth.mean()))
         variance = spreads.mean() or np.nan
         left = errors.mean() / variance
         return float(1 - left), self.standard_error((errors - left * spreads) / variance)

@@ -79,21 +79,21 @@ class Scores:
 
     def score(self, method: str) -> float:
         """The accuracy or, of amounts, R²."""
-        return self.hidden.score(self._shares(method))[0] if len(self) else np.nan
+        return self.hidden.score(self._shares(method), self.task.scale)[0] if len(self) else np.nan
 
     def lead(self, method: str) -> float:
         return self.score(method) - self.score(self.baseline)
 
     def losses(self, method: str) -> np.ndarray:
         """For each hidden label, its log loss or, of amounts, its squared error."""
-        shares = self._shares(method)
+        shares = self._fitted(method)
         if self.hidden.amounts is not None:
             return (shares[:, 1] - self.hidden.amounts) ** 2
         return -np.log(shares[self.hidden.nodes()[1], self.hidden.codes].clip(1e-30))
 
     def brier(self, method: str) -> float:
         """The summed squared error of the shares, which one wild answer cannot dominate."""
-        shares = self._shares(method)[self.hidden.nodes()[1]]
+        shares = self._fitted(method)[self.hidden.nodes()[1]]
         return float(np.square(self.hidden.targets() - shares)[self.learnable].sum())
 
     def choice(self, methods: Sequence[str]) -> str:
@@ -120,7 +120,7 @@ class Scores:
             scale = self._scale(method)
             plain = replace(scale, form=replace(scale.form, kind="number"))
             answers = plain.answers(shares, np.ones(len(self), bool)).to_numpy()
-            return Scorecard.of_amounts(scale.amounts(hidden.targets().toarray()), answers)
+            return Scorecard.of_amounts(scale.amounts(hidden.amounts), answers)
         guesses = winners(shares)
         truth = np.where(hidden.hits(guesses), guesses, hidden.codes[hidden.nodes()[0]])
         card = Scorecard.of_kinds(truth, guesses, shares[:, 0], self.task.names)
@@ -131,7 +131,7 @@ class Scores:
         measure = "accuracy" if self.task.scale is None else "r2"
         names, rows = [*self.shares, self.baseline], []
         for name in names if len(self) else ():
-            score, error = self.hidden.score(self._shares(name))
+            score, error = self.hidden.score(self._shares(name), self.task.scale)
             figures = self.scorecard(name).figures
             row = {measure: score, "standard_error": error}
             if self.task.scale is None:
@@ -155,17 +155,23 @@ class Scores:
 
     def _scale(self, method: str) -> Scale:
         scale = self.task.scale
-        assert scale is not None
-        predicted = scale.amounts(self._shares(method))
-        errors = scale.amounts(self.hidden.targets().toarray()) - predicted
+        assert scale is not None and self.hidden.amounts is not None
+        predicted = scale.fitted(self._shares(method)[:, 1])
+        errors = scale.fitted(self.hidden.amounts) - predicted
         return replace(scale, errors=error_bands(predicted, errors))
 
     def _shares(self, method: str) -> np.ndarray:
         return self._guesses if method == self.baseline else self.shares[method]
 
+    def _fitted(self, method: str) -> np.ndarray:
+        """As `_shares`, but the baseline is the best guess on the scale that the methods fit."""
+        if method == self.baseline:
+            return np.broadcast_to(self.prior, self._guesses.shape)
+        return self.shares[method]
+
     @once
     def _guesses(self) -> np.ndarray:
-        return np.broadcast_to(self.prior, (len(self), len(self.prior)))
+        return np.broadcast_to(self.task.known.guess(self.task.scale), (len(self), len(self.prior)))
 
 
 def cross_validate(task: Task, known: Known, methods: Sequence[str]) -> Scores:

@@ -16,6 +16,8 @@ from hedgerow.model.answers import Scale
 from hedgerow.prediction.folds import held_together
 from hedgerow.prediction.known import Known, number_labels
 
+SKEWED = 2  # The skewness of waiting times. Up to it, amounts are fitted well as they stand.
+
 
 class Targets(NamedTuple):
     """The known labels; the label behind each number; for amounts, what turns shares back into
@@ -67,9 +69,17 @@ def _as_amounts(
             f"the labels look like amounts, except for {few([repr(x) for x in bad])}; correct "
             "that, name it in --missing, or give --no-amounts to take every label as a kind"
         )
-    places = (numbers - numbers.min()) / (np.ptp(numbers) or 1)
-    scale = Scale(float(numbers.min()), float(numbers.max()), form, errors=np.zeros((3, 1)))
-    return Known(vertices, np.zeros_like(codes), 2, amounts=places[codes]), scale
+    logarithmic = form.kind != "date" and _are_skewed(np.sort(numbers[codes]))
+    scale = Scale(float(numbers.min()), float(numbers.max()), form, np.zeros((3, 1)), logarithmic)
+    return Known(vertices, np.zeros_like(codes), 2, amounts=scale.places(numbers)[codes]), scale
+
+
+def _are_skewed(amounts: np.ndarray) -> bool:
+    """Whether a few large amounts would rule a fit, and their logarithms are far more even."""
+    if amounts.min() <= 0:
+        return False
+    plain, logged = pd.DataFrame({0: amounts / amounts.max(), 1: np.log(amounts)}).skew()
+    return bool(plain > max(SKEWED, 2 * abs(logged)))
 
 
 def _agreement(data: Dataset, kinds: Known) -> float:
