@@ -31,7 +31,7 @@ class Embedding:
         encoder, gain = replace(encoder, continuous=columns), np.ones(len(columns))
         if own_units or encoder.are_axes:
             gain[columns] = encoder.span[columns] / encoder.span[columns].max()
-        else:
+        elif columns.sum() <= SETTINGS.tested_columns:  # Among more, no one column's scale matters.
             gain[columns] = _local_scale(encoder.open(evenly(dithered, SETTINGS.fitted_rows)))
         encoder, width = replace(encoder, gain=gain), np.count_nonzero(columns)
         coordinates = encoder.open(dithered)
