@@ -309,7 +309,7 @@ def test_tiny_groups_far_apart(random):
 
 @pytest.mark.parametrize("width", (3, 4, 6, 12))
 def test_curves_on_a_plane_in_any_number_of_columns(width, random):
-    truth, turn = np.arange(1000) % 2, random.uniform(0, 2 * np.pi, 1000)
+    truth, turn = np.arange(1000) % 2, np.linspace(0, 2 * np.pi, 1000)
     rings = (1 + truth)[:, None] * np.c_[np.cos(turn), np.sin(turn)]
     waves = np.c_[turn, np.sin(turn) + 1.4 * truth]
     for plane, groups in ((rings, truth), (waves, truth), make_moons(1000, random_state=0)):

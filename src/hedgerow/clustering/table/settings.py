@@ -38,7 +38,7 @@ class Settings:
     clear_dip: float = 4  # Enough to be structure by itself, and to call groups separated.
     strong_dip: float = 6  # Enough to count, even if the next is nearly as strong.
     sure_dip: float = 9  # Enough to count, whatever the others are.
-    island: float = 25  # What empty space counts as.
+    island: float = 20  # What empty space counts as.
     jump: float = 1.4  # From the weakest dip that counts to the strongest that does not.
     doubt: float = 2.5  # By so much more density errs where the data is not flat.
     most_leak: float = 0.05  # The share of a group's links that may cross a gap there.
