@@ -69,7 +69,7 @@ class Exemplars:
     Attributes:
         raw: Their values, with NaN for a missing cell and a code for a category.
         counts: How many identical rows each stands for.
-        encoder, view: What takes raw rows to the embedding that are compared.
+        encoder, view: What takes raw rows to the embedding in which they are compared.
         sides: If there are gaps, a row looks for neighbours on its own side only.
         usual: The median distance of an exemplar from its neighbours, in spans.
     """

@@ -15,6 +15,7 @@ from hedgerow.clustering.table.verdict import judge
 from hedgerow.clustering.trust import Evidence, Verdict, some_points
 from hedgerow.construction.features.sample import Sample
 from hedgerow.construction.hyperedges import Recipe
+from hedgerow.core.tree import ClusterTree
 from hedgerow.core.words import few
 from hedgerow.model.exemplars import Exemplars, Sides
 from hedgerow.parallel import serial_libraries
@@ -36,8 +37,9 @@ def fit_default(draw: Draw, request: Request) -> Fit:
     labels = with_least_size(structure.rows, labels, counts, least, request.n_clusters)
 
     chosen = int(labels.max()) + 1
-    wanted = _level_counts(structure, labels, best) if structure.exists else [chosen]
-    levels = _levels(structure, labels, wanted, seed)
+    tree = structure.tree(labels)
+    wanted = _level_counts(structure, tree, best) if structure.exists else [chosen]
+    levels = _levels(structure, tree, labels, wanted, seed)
     is_too_fine = [x.max() >= chosen and np.bincount(x, counts).min() < least for x in levels.T]
     levels = np.delete(levels, is_too_fine, axis=1)
     evidence = Evidence(
@@ -64,19 +66,21 @@ def _coarse_enough(structure: Structure, labels: np.ndarray, least: float) -> np
     return labels
 
 
-def _level_counts(structure: Structure, labels: np.ndarray, best: int) -> list[int]:
+def _level_counts(structure: Structure, tree: ClusterTree, best: int) -> list[int]:
     """The clusters' own count, the best, that of the gaps, and some coarser and finer ones."""
-    chosen, groups = int(labels.max()) + 1, int(structure.groups.max()) + 1
+    chosen, groups, rows = len(tree), int(structure.groups.max()) + 1, len(structure.masked)
     wanted = [groups, best]
-    doubled = min(2 * chosen, SETTINGS.most_segments, len(labels) // SETTINGS.rows_each)
+    doubled = min(2 * chosen, SETTINGS.most_segments, rows // SETTINGS.rows_each)
     if max(wanted) <= chosen and doubled >= APART * chosen:
         wanted.append(doubled)
-    return level_counts(structure.tree(labels), chosen, wanted, most=chosen)
+    return level_counts(tree, chosen, wanted, most=chosen)
 
 
-def _levels(structure: Structure, labels: np.ndarray, counts: list[int], seed: int) -> np.ndarray:
-    """Nested clusters at each count: unions of the `labels`, or parts of them."""
-    tree, levels = structure.tree(labels), []
+def _levels(
+    structure: Structure, tree: ClusterTree, labels: np.ndarray, counts: list[int], seed: int
+) -> np.ndarray:
+    """Nested clusters at each count: unions of the `labels` by their tree, or parts of them."""
+    levels = []
     for count in counts:
         if count > len(tree):
             # The parts follow the gaps where they can.
@@ -96,7 +100,8 @@ def _rerun(
     with serial_libraries():
         structure = find_structure(recipe, sample.subset(kept))
         counts = (levels.max(axis=0) + 1).tolist()
-        return kept, _levels(structure, structure.clusters(chosen, seed), counts, seed)
+        labels = structure.clusters(chosen, seed)
+        return kept, _levels(structure, structure.tree(labels), labels, counts, seed)
 
 
 def _exemplars(draw: Draw, structure: Structure) -> Exemplars:

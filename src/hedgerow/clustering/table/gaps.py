@@ -61,7 +61,7 @@ class Gaps:
 
     @property
     def clarity(self) -> float:
-        """How many times as strong that is as the strongest that does not count."""
+        """The weakest gap that counts, over the strongest that does not."""
         following = max(_strengths(self.peaks)[self.count_of_peaks], SETTINGS.usual_dip)
         return self.weakest / following if self.count > 1 else 0
 

@@ -89,11 +89,12 @@ class Cloud:
         rows = np.column_stack([self.smooth, groups * 1e4 * (abs(self.smooth).max() or 1)])
         some = evenly(np.arange(len(rows)), max(SETTINGS.fitted_rows, SETTINGS.rows_each * count))
         some = np.union1d(some, np.unique(groups, return_index=True)[1])
-        restarts = int(np.clip(RESTART_WORK // (rows[some].size * count), 1, restarts))
-        labels = kmeans(rows[some], count, self.counts[some], seed, restarts)
+        sampled, weights = rows[some], self.counts[some]
+        restarts = int(np.clip(RESTART_WORK // (sampled.size * count), 1, restarts))
+        labels = kmeans(sampled, count, weights, seed, restarts)
         if len(some) == len(rows):
             return labels
-        centres = group_means(rows[some], labels, self.counts[some], count)
+        centres = group_means(sampled, labels, weights, count)
         return lloyd(rows, centres, self.counts, rounds=restarts)[0]
 
     def _silhouette(self, labels: np.ndarray) -> float:
