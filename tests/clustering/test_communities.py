@@ -375,7 +375,7 @@ def test_the_walk_is_zhous(random):
     members = H.incidence().toarray()
     links = members.T @ (members * (H.weights / H.sizes)[:, None])
     walk = Walk.of(Laplacian.of(H.incidence(), H.weights))
-    for step, plain in ((walk.step, links), (walk.to_others().matmat, links * (1 - np.eye(6)))):
+    for step, plain in ((walk.step, links), (walk.to_others().times, links * (1 - np.eye(6)))):
         np.testing.assert_allclose(
             step(np.eye(6)), plain / plain.sum(1)[:, None].clip(1e-9), atol=1e-12
         )
@@ -384,7 +384,7 @@ def test_the_walk_is_zhous(random):
 def test_the_walk_holds_any_weights_in_single_precision():
     H = hr.Hypergraph([[0, 1], [2, 3]], weights=[1, 1e-200])
     walk = Walk.of(Laplacian.of(H.incidence(), H.weights), np.float32)
-    np.testing.assert_allclose(walk.step(np.arange(4.0)), [0.5, 0.5, 2.5, 2.5])
+    np.testing.assert_allclose(walk.step(np.arange(4.0)[:, None]).ravel(), [0.5, 0.5, 2.5, 2.5])
 
 
 def test_small_components_do_not_use_up_an_embedding(random):

@@ -106,7 +106,7 @@ def test_the_regression_is_that_of_the_dense_kernel(monkeypatch):
     kernel = walk.matmat(
         walk.matmat(layers.copies @ kernel @ layers.copies.T + ridge.SELF * unit).T
     )
-    fitted = ridge.Ridge.of(ridge.Likeness.of(layers), 0.5, 0.15)
+    fitted = ridge.Ridge.of(ridge.Likeness.of(layers), walk)
     kernel, targets = kernel / fitted.scale, np.eye(4)[truth[:40]] - 0.25
     scores = kernel[40:, :40] @ np.linalg.solve(
         kernel[:40, :40] + ridge.PENALTY * np.eye(40), targets
@@ -117,7 +117,8 @@ def test_the_regression_is_that_of_the_dense_kernel(monkeypatch):
 
 def test_the_regression_needs_few_rounds_and_single_precision(monkeypatch):
     H, X, truth = network(0.7, 1, 600)
-    fitted = ridge.Ridge.of(ridge.Likeness.of(as_dataset(H, features=X).layers), 0.5, 0.15)
+    layers = as_dataset(H, features=X).layers
+    fitted = ridge.Ridge.of(ridge.Likeness.of(layers), layers.smoothing(0.5, 0.15))
     assert fitted.leading.dtype == np.float32
     known, asked = Known(np.arange(400), truth[:400], 4), np.arange(400, 600)
     settled = fitted.shares(known, asked)

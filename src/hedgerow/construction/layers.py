@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, aslinearoperator
+from scipy.sparse.linalg import LinearOperator
 
 from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.once import once
+from hedgerow.core.products import Factored
 from hedgerow.core.vertices import Vertices
 from hedgerow.core.walk import Walk
 
@@ -52,20 +53,17 @@ class Layers:
         return Laplacian.of(incidence, weights / weights.max(initial=1e-300) * to_others)
 
     @once
-    def to_company(self) -> LinearOperator:
+    def to_company(self) -> Factored:
         """The mean over a vertex's hyperedges of their other members' values; 0 without any."""
         return Walk.of(self._company, np.float32).to_others()
 
     @once
-    def to_neighbours(self) -> LinearOperator:
-        """The mean of the values of the vertices with the same or the nearest features."""
+    def to_neighbours(self) -> sparse.csr_array:
+        """For each point, the mean over the vertices with the same or the nearest features."""
         sizes, links = self.copies.sum(axis=0), as_links(self.near, len(self.near))
         links = links + links.T + _diagonal(sizes - 1 + 1e-6)
         steps = _diagonal(1 / links.sum(axis=1)) @ links.astype(np.float32)
-        means = steps @ _diagonal(1 / sizes) @ self.copies.T
-        if sizes.max() == 1:
-            return aslinearoperator(self.copies @ means)
-        return aslinearoperator(self.copies) @ aslinearoperator(means)
+        return steps @ _diagonal(1 / sizes) @ self.copies.T
 
     def smoothing(self, by_company: float, by_neighbours: float) -> LinearOperator:
         """A walk that goes on through each layer with these chances, and otherwise stops.
@@ -76,20 +74,26 @@ class Layers:
         company = np.where(featured, by_company, 1) * met
         neighbours = (by_neighbours + by_company * ~met * (by_neighbours > 0)) * featured
         stops = (1 - company - neighbours).astype(np.float32)[:, None]
-        parts = [(company, self.to_company), (neighbours, self.to_neighbours)]
-        steps = [aslinearoperator(_diagonal(share)) @ step for share, step in parts if share.any()]
+        onward, to_edges, returns = self.to_company
+        step = Factored.of(
+            sparse.hstack([_diagonal(company) @ onward, _diagonal(neighbours) @ self.copies]),
+            sparse.vstack([to_edges, self.to_neighbours]),
+            _diagonal(company) @ returns,
+        )
+        back, steps = step.transposed(), 0 if (stops == 1).all() else STEPS
 
         def forward(values: np.ndarray) -> np.ndarray:
             walked, stopped = values, stops * values
-            for _ in range(STEPS * bool(steps)):
-                walked = sum((step.matmat(walked) for step in steps), stopped)
+            for _ in range(steps):
+                walked = step.times(walked)
+                walked += stopped
             return walked
 
         def backward(values: np.ndarray) -> np.ndarray:
             passed = np.zeros_like(values)
-            for _ in range(STEPS * bool(steps)):
+            for _ in range(steps):
                 passed += values
-                values = sum((step.rmatmat(values) for step in steps[1:]), steps[0].rmatmat(values))
+                values = back.times(values)
             return stops * passed + values
 
         shape = (len(stops),) * 2
@@ -99,7 +103,7 @@ class Layers:
         """How far a vertex's features are those of its company, and that in standard errors."""
         held = self.point_of >= 0
         own = self.copies @ (self.embedding - self.embedding[self.point_of[held]].mean(axis=0))
-        theirs, both = self.to_company @ own, held & self.has_company
+        theirs, both = self.to_company.times(own), held & self.has_company
         products = (own * theirs).sum(axis=1, dtype=float)[both]
         # Each pair of nodes is in two of the products.
         error = np.sqrt(2 * np.square(products).sum())

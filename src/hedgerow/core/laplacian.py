@@ -5,17 +5,13 @@
 B has one entry for each membership, so a hyperedge of s nodes costs s, not s squared.
 """
 
-from functools import cached_property
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator
 
-from hedgerow.core.jit import flat_kernel
-from hedgerow.parallel import map_blocks, thread_count
-
-WORK_PER_THREAD = 2**21
+from hedgerow.core.once import once
+from hedgerow.core.products import add_product, product
 
 
 class Laplacian(LinearOperator):
@@ -48,7 +44,7 @@ class Laplacian(LinearOperator):
             factor.eliminate_zeros()
         return cls(factor, np.sqrt(counts * degrees))
 
-    @cached_property
+    @once
     def transposed(self) -> sparse.csr_array:
         return self.factor.T.tocsr()
 
@@ -75,67 +71,21 @@ class Laplacian(LinearOperator):
         part = sparse.csc_array((rows.data, renamed.astype(rows.indices.dtype), rows.indptr), shape)
         return Laplacian(part.tocsr(), self.null[nodes])
 
+    def step(self, vectors: np.ndarray) -> np.ndarray:
+        """(I - L) @ vectors."""
+        return product(self.transposed, product(self.factor, vectors))
+
     def recur(
         self, vectors: np.ndarray, out: np.ndarray, smoothed: float, same: float, former: float
     ) -> np.ndarray:
         """Set `out` to smoothed * (I - L) @ vectors + same * vectors + former * out."""
-        on_edges = np.empty((self.factor.shape[0], vectors.shape[1]))
-        _multiply(self.factor, vectors, on_edges, on_edges, (1.0, 0.0, 0.0))
-        _multiply(self.transposed, on_edges, vectors, out, (smoothed, same, former))
-        return out
+        out *= former
+        if same:
+            out += same * vectors
+        return add_product(out, self.transposed, product(self.factor, vectors), smoothed)
 
     def _matmat(self, vectors: np.ndarray) -> np.ndarray:
-        vectors = np.ascontiguousarray(vectors, np.float64)
-        return self.recur(vectors, np.zeros(vectors.shape), -1.0, 1.0, 0.0)
+        return self.recur(vectors, np.array(vectors, np.float64, order="C"), -1.0, 0.0, 1.0)
 
     def _adjoint(self) -> "Laplacian":
         return self
-
-
-def _multiply(
-    matrix: sparse.csr_array,
-    vectors: np.ndarray,
-    extra: np.ndarray,
-    out: np.ndarray,
-    factors: tuple[float, float, float],
-) -> None:
-    parts = min(thread_count(), 1 + matrix.nnz * vectors.shape[1] // WORK_PER_THREAD)
-    cuts = [0, *np.searchsorted(matrix.indptr, np.arange(1, parts) * (matrix.nnz // parts))]
-    arrays = (matrix.indptr, matrix.indices, matrix.data, vectors, extra, out, factors)
-    spans = zip(cuts, [*cuts[1:], len(out)], strict=True)
-    list(
-        map_blocks(
-            _multiply_rows,
-            [(*arrays, start, stop, np.empty(out.shape[1] + 8)) for start, stop in spans],
-        )
-    )
-
-
-@flat_kernel
-def _multiply_rows(
-    offsets: np.ndarray,
-    indices: np.ndarray,
-    entries: np.ndarray,
-    vectors: np.ndarray,
-    extra: np.ndarray,
-    out: np.ndarray,
-    factors: tuple[float, float, float],
-    start: int,
-    stop: int,
-    total: np.ndarray,
-) -> None:
-    width, plain = vectors.shape[1], (factors[0] == 1) & (factors[1] == 0) & (factors[2] == 0)
-    for row in range(start, stop):
-        for j in range(width):
-            total[j] = 0.0
-        for at in range(offsets[row], offsets[row + 1]):
-            other, entry = np.uint64(indices[at]), entries[at]
-            for j in range(width):
-                total[j] += entry * vectors[other, j]
-        if plain:
-            for j in range(width):
-                out[row, j] = total[j]
-        else:
-            for j in range(width):
-                earlier = factors[1] * extra[row, j] + factors[2] * out[row, j]
-                out[row, j] = factors[0] * total[j] + earlier

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from hedgerow.core.laplacian import Laplacian
+from hedgerow.core.products import Factored, product
 
 
 class Walk(NamedTuple):
@@ -31,15 +31,13 @@ class Walk(NamedTuple):
         return cls(to_nodes.astype(dtype), to_edges.astype(dtype), stays.astype(dtype))
 
     def step(self, values: np.ndarray) -> np.ndarray:
-        return self.to_nodes @ (self.to_edges @ values)
+        return product(self.to_nodes, product(self.to_edges, values))
 
-    def to_others(self) -> LinearOperator:
+    def to_others(self) -> Factored:
         """A step that never stays. No hyperedge may have a single member."""
         leaves = 1 - self.stays
-        onward = aslinearoperator(sparse.diags_array(1 / leaves) @ self.to_nodes)
-        # Added, since the transpose of a difference of operators turns float32 into float64.
-        returns = aslinearoperator(sparse.diags_array(-self.stays / leaves, format="csr"))
-        return onward @ aslinearoperator(self.to_edges) + returns
+        returns = sparse.diags_array(self.stays / leaves, format="csr")
+        return Factored(_inverse(leaves) @ self.to_nodes, self.to_edges, -returns)
 
 
 def _inverse(values: np.ndarray) -> sparse.csr_array:

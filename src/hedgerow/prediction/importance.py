@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.model.forest import tree_columns
+from hedgerow.parallel import map_blocks
 from hedgerow.prediction.folds import assign_folds
 from hedgerow.prediction.task import MAX_FITTED_LABELS, Task, encoded
 from hedgerow.prediction.trees import column_gains
@@ -31,10 +32,13 @@ def importance(task: Task) -> pd.Series:
     else:
         columns = task.trees if layers is None else encoded(data, tree_columns)
         names = data.points.columns.map(lambda x: data.owners.get(x, x))[data.encoder.column_of]
-    fold_of, gains = assign_folds(known, task.seed), np.zeros(len(names))
-    for fold in np.unique(fold_of) if fold_of.any() else ():
-        rest, hidden = known[fold_of != fold], known[fold_of == fold]
-        gains += column_gains(columns, rest, hidden, task.seed + int(fold))
+    fold_of = assign_folds(known, task.seed)
+    trials = [
+        (columns, known[fold_of != fold], known[fold_of == fold], task.seed + fold)
+        for fold in np.unique(fold_of).tolist()
+        if fold_of.any()
+    ]
+    gains = sum(map_blocks(column_gains, trials), np.zeros(len(names)))
     by_column = pd.Series(gains, names).groupby(level=0, sort=False).sum()
     telling = by_column[by_column > 0].sort_values(ascending=False, kind="stable")
     return (telling / telling.sum()).rename_axis("column").rename("share")

@@ -5,19 +5,23 @@ leading axes. No n x n matrix is made: conjugate gradients need only products wi
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator
 from scipy.special import softmax
 
 from hedgerow.construction.layers import Layers
 from hedgerow.core.kmeans import squared_distances
-from hedgerow.parallel import serial_libraries
+from hedgerow.parallel import map_blocks, serial_libraries
 from hedgerow.prediction.known import Known
 
 LANDMARKS = 1000
 MAX_CELLS = 2**26  # Points times landmarks.
+JITTER = 1e-4  # Keeps the landmarks' kernel invertible, despite rounding in single precision.
+POINTS_PER_TASK = 4096
 GAUSSIAN, SELF = 0.5, 0.3  # Beside 1 for the product. Smoothed, the last likens nodes that meet.
 PENALTY = 0.5
 ROUNDS = 40
@@ -29,7 +33,8 @@ SHARPNESS = 6  # From scores of about 0 to 1, to log odds. Calibration settles t
 class Likeness:
     """The kernel between points, as factors. The Gaussian's is `to_landmarks @ whitening`."""
 
-    layers: Layers
+    copies: sparse.csr_array
+    rows: Any
     mean: np.ndarray
     squares: float
     to_landmarks: np.ndarray
@@ -43,30 +48,50 @@ class Likeness:
         count = min(len(embedding), LANDMARKS, max(100, MAX_CELLS // len(embedding)))
         chosen = np.linspace(0, len(embedding) - 1, count).astype(int)
         width = np.square(embedding).sum(axis=1).mean() or 1
-        # Nystroem's approximation. scikit-learn's takes twice as long, and keeps null directions.
+        # Nystroem's approximation. scikit-learn's takes a whole SVD, several times as long.
+        near = np.empty((len(embedding), count), np.float32)
+
+        def fill(part: slice) -> None:
+            squares = squared_distances(embedding[part], embedding[chosen])
+            np.exp((squares / -width).clip(-30), out=near[part])
+
         with serial_libraries():
-            near = squared_distances(embedding, embedding[chosen])
-            near /= -width
-            np.exp(near.clip(-30, out=near), out=near)
-            values, vectors = np.linalg.eigh(near[chosen].astype(np.float64))
-        kept = values > 1e-4 * values[-1] / np.sqrt(count)
-        whitening = vectors[:, kept] / np.sqrt(values[kept] / GAUSSIAN)
-        return cls(layers, mean, max(squares, 1e-9), near, whitening.astype(np.float32))
+            _by_parts(fill, len(near))
+            among = near[chosen].astype(np.float64)
+            among += np.eye(count) * JITTER * among.sum(axis=1).max() / np.sqrt(count)
+            inverse_root = linalg.lapack.dtrtri(linalg.cholesky(among))[0]
+        whitening = (np.sqrt(GAUSSIAN) * inverse_root).astype(np.float32)
+        return cls(layers.copies, rows, mean, max(squares, 1e-9), near, whitening)
+
+    def among(self, vertices: np.ndarray) -> "Likeness":
+        """The kernel between these vertices alone."""
+        copies = self.copies[vertices]
+        points = np.unique(copies.indices)
+        rows, near = self.rows[points], self.to_landmarks[points]
+        return replace(self, copies=copies[:, points], rows=rows, to_landmarks=near)
 
     def times(self, values: np.ndarray) -> np.ndarray:
         """The kernel between vertices, times a column of values for each."""
-        rows, copies = self.layers.coordinates, self.layers.copies
+        rows, copies, near = self.rows, self.copies, self.to_landmarks
         summed = copies.T @ values
         slopes = rows.T @ summed - np.outer(self.mean, summed.sum(axis=0))
         slopes /= np.float32(self.squares)
-        weights = self.whitening @ (summed.T @ self.to_landmarks @ self.whitening).T
-        image = rows @ slopes - self.mean @ slopes + self.to_landmarks @ weights
+        at_landmarks = sum(_by_parts(lambda part: near[part].T @ summed[part], len(near)))
+        weights = self.whitening @ (self.whitening.T @ at_landmarks)
+        image = np.vstack(_by_parts(lambda part: near[part] @ weights, len(near)))
+        image += rows @ slopes - self.mean @ slopes
         return copies @ image + np.float32(SELF) * values
+
+
+def _by_parts(function: Callable[[slice], Any], count: int) -> list[Any]:
+    """The parts do not depend on the number of threads, so no sum does."""
+    starts = range(0, count or 1, POINTS_PER_TASK)
+    return list(map_blocks(function, [(slice(at, at + POINTS_PER_TASK),) for at in starts]))
 
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """A likeness after a smoothing.
+    """A likeness, perhaps after a smoothing.
 
     Attributes:
         scale: What makes a node's likeness to itself 1 on average.
@@ -74,15 +99,14 @@ class Ridge:
     """
 
     likeness: Likeness
-    smoothing: LinearOperator
+    smoothing: LinearOperator | None
     scale: float
     leading: np.ndarray
 
     @classmethod
-    def of(cls, likeness: Likeness, by_company: float, by_neighbours: float) -> "Ridge":
-        smoothing = likeness.layers.smoothing(by_company, by_neighbours)
+    def of(cls, likeness: Likeness, smoothing: LinearOperator | None = None) -> "Ridge":
         signs = np.array([-1, 1], np.float32)
-        probes = np.random.default_rng(0).choice(signs, (smoothing.shape[0], PROBES))
+        probes = np.random.default_rng(0).choice(signs, (likeness.copies.shape[0], PROBES))
         plain = cls(likeness, smoothing, 1, probes[:, :0])
         with serial_libraries():
             # The probes give the trace, and one more product the leading directions.
@@ -95,7 +119,10 @@ class Ridge:
         return cls(likeness, smoothing, scale, leading)
 
     def _times(self, values: np.ndarray) -> np.ndarray:
-        image = self.smoothing.matmat(self.likeness.times(self.smoothing.rmatmat(values)))
+        if self.smoothing is None:
+            image = self.likeness.times(values)
+        else:
+            image = self.smoothing.matmat(self.likeness.times(self.smoothing.rmatmat(values)))
         return image / np.float32(self.scale)
 
     def _preconditioner(self, labelled: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -107,7 +134,12 @@ class Ridge:
 
     def shares(self, known: Known, vertices: np.ndarray) -> np.ndarray:
         """The share of each label at `vertices`."""
-        count, labelled = self.smoothing.shape[0], np.unique(known.vertices)
+        used = np.union1d(known.vertices, vertices)
+        if self.smoothing is None and len(used) < len(self.leading):  # No other vertex has a say.
+            part = replace(self, likeness=self.likeness.among(used), leading=self.leading[used])
+            known = replace(known, vertices=np.searchsorted(used, known.vertices))
+            return part.shares(known, np.searchsorted(used, vertices))
+        count, labelled = len(self.leading), np.unique(known.vertices)
         targets = known.tally(count)[labelled].toarray().astype(np.float32)
         targets /= targets.sum(axis=1, keepdims=True)
         prior = targets.mean(axis=0)

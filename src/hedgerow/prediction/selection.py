@@ -192,18 +192,19 @@ def cross_validate(task: Task, known: Known, methods: Sequence[str]) -> Scores:
     shares = {name: np.empty((len(vertices), known.n_labels)) for name in parts}
     informed = {name: np.empty(len(vertices), bool) for name in methods}
 
-    rests = {fold: known[fold_of != fold] for fold in np.unique(folds)}
-
     def run(name: str, fold: int) -> None:
         own = folds == fold
-        shares[name][own] = task.shares(name, rests[fold], vertices[own], trial=True)
+        shares[name][own] = task.shares(name, known[fold_of != fold], vertices[own], trial=True)
+
+    def inform(fold: int) -> None:
+        own = folds == fold
+        for name, mask in task.informed(methods, known[fold_of != fold], vertices[own]).items():
+            informed[name][own] = mask
 
     task.prepare(parts)
     # A task for each method and fold: five folds alone would leave one of two threads idle.
-    list(map_blocks(run, list(product(parts, rests)), step="Cross-validating"))
-    for fold, rest in rests.items():
-        for name, mask in task.informed(methods, rest, vertices[folds == fold]).items():
-            informed[name][folds == fold] = mask
+    list(map_blocks(run, list(product(parts, np.unique(folds))), step="Cross-validating"))
+    list(map_blocks(inform, [(fold,) for fold in np.unique(folds)]))
     in_fold = sparse.csr_array((np.ones(len(known)), (known.codes, fold_of)))
     learnable = np.diff(in_fold.indptr)[hidden.codes] > 1
     prior, worth, pools, pooled = known.prior, hidden.worth(), {}, {}

@@ -195,11 +195,13 @@ class Task:
 
     @once
     def features(self) -> Ridge:
-        return Ridge.of(Likeness.of(self.data.layers), 0, 0)  # type: ignore[arg-type]
+        assert self.data.layers is not None
+        return Ridge.of(Likeness.of(self.data.layers))
 
     @once
     def smoothed(self) -> Ridge:
-        return Ridge.of(self.features.likeness, *WALK)
+        assert self.data.layers is not None
+        return Ridge.of(self.features.likeness, self.data.layers.smoothing(*WALK))
 
     def _votes(self, known: Known, vertices: np.ndarray, random: Any) -> np.ndarray:
         space = self.data.profiles(self.counting)

@@ -5,9 +5,6 @@ well as kinds that keep to themselves. Each node then moves to the role whose mi
 explains its own, until the roles settle.
 """
 
-from collections.abc import Callable
-from itertools import pairwise
-from operator import matmul
 from typing import NamedTuple
 
 import numpy as np
@@ -16,14 +13,13 @@ from scipy import linalg, sparse, special
 from hedgerow.clustering.graph.spectral import unit_rows
 from hedgerow.core.jit import flat_kernel
 from hedgerow.core.kmeans import kmeans
+from hedgerow.core.products import product
 from hedgerow.core.tree import renumbered
-from hedgerow.parallel import map_blocks, thread_count
 
 ROUNDS = 20
 SETTLED = 0.01  # The gain in log likelihood, for each vertex, that is worth another round.
 POWER_STEPS = 10
 LLOYD_ROUNDS = 2  # Past k-means' sample. Settling moves the nodes anyway.
-THREAD_LINKS = 2**18  # Fewer are not worth a thread.
 SPARE_VECTORS = 8  # Beyond those in use, so that these converge.
 PRIOR_LINKS = 0.5  # Added to each pair of roles, so that none is ruled out.
 DOUBTS = (0.01, 0.05, 0.2, 0.5)  # Shares of new links that may ignore the roles.
@@ -34,6 +30,13 @@ class Found(NamedTuple):
 
     roles: np.ndarray
     likelihood: float
+
+
+class Held(NamedTuple):
+    """New links: those `among` the vertices that a model knows, and the weight of all."""
+
+    among: sparse.csr_array
+    total: float
 
 
 class BlockModel:
@@ -65,18 +68,20 @@ class BlockModel:
         merged = self._settled(_merged(fine, _sums(self._company(fine), fine), count))
         return max(plain, merged, key=lambda found: found.likelihood)
 
-    def held_out_gain(self, roles: np.ndarray, held: sparse.csr_array) -> float:
+    def held_out_gain(self, roles: np.ndarray, held: Held) -> float:
         """The mean log of how much likelier these roles make new links than a single role does."""
-        company, links = self._company(roles), self._among(held).tocoo()
-        chances = special.softmax(_log_odds(company, roles), axis=1)
-        meetings = self._meetings(company, roles)
+        company, links = self._company(roles), held.among
+        totals = _sums(company, roles)
+        chances = special.softmax(_log_odds(company, totals, np.bincount(roles)), axis=1)
+        meetings = self._meetings(totals)
         lifts = (meetings + PRIOR_LINKS) / (by_chance(meetings) + PRIOR_LINKS)
-        layer, other = np.divmod(links.col, self.size)
         toward, rates = np.tensordot(chances, lifts, 1), np.zeros(links.nnz)
-        for role in range(len(lifts)):
-            rates += toward[links.row, layer, role] * chances[other, role]
+        _fill_rates(links.indptr, links.indices, toward, np.ascontiguousarray(chances), rates)
         gains = [links.data @ np.log(doubt + (1 - doubt) * rates) for doubt in DOUBTS]
-        return float(max(gains) / (held.sum() or 1))
+        return float(max(gains) / (held.total or 1))
+
+    def held_out(self, links: sparse.csr_array) -> Held:
+        return Held(self._among(links), float(links.sum()))
 
     def _among(self, links: sparse.csr_array) -> sparse.csr_array:
         return links[self.has_company][:, np.tile(self.has_company, self.layers)]
@@ -94,19 +99,20 @@ class BlockModel:
         links = self._transposed
         _move_links(links.indptr, links.indices, links.data, old, new, company)
 
-    def _meetings(self, company: np.ndarray, roles: np.ndarray) -> np.ndarray:
-        """Role by layer by role: the weight of the links."""
-        return _sums(company, roles).reshape(-1, self.layers, roles.max() + 1)
+    def _meetings(self, totals: np.ndarray) -> np.ndarray:
+        """From the company of each role, the weight of the links by (role, layer, role)."""
+        return totals.reshape(len(totals), self.layers, -1)
 
     def _settled(self, roles: np.ndarray) -> Found:
         best, most, company = roles, -np.inf, self._company(roles)
         for _ in range(ROUNDS):
-            meetings, sizes = self._meetings(company, roles), np.bincount(roles)
+            totals, sizes = _sums(company, roles), np.bincount(roles)
+            meetings = self._meetings(totals)
             # Each link is listed from both its ends.
             likelihood = special.rel_entr(meetings, by_chance(meetings)).sum() / 2 - _entropy(sizes)
             if (gain := likelihood - most) > 0:
                 best, most = roles, likelihood
-            before, roles = roles, _log_odds(company, roles).argmax(axis=1)
+            before, roles = roles, _log_odds(company, totals, sizes).argmax(axis=1)
             if gain < SETTLED * self.size or not np.bincount(roles, minlength=len(sizes)).all():
                 break
             self._move(company.T, before, roles)
@@ -118,32 +124,44 @@ class BlockModel:
             degrees = self.links.sum(axis=1)
             # Regularised (Qin and Rohe, 2013), or each small component would take a vector.
             scale = 1 / np.sqrt(degrees + degrees.mean())
-            across = sparse.diags_array(np.tile(scale, self.layers))
-            matrix = (sparse.diags_array(scale) @ self.links @ across).astype(np.float32)
+            across = np.tile(scale, self.layers)
+            matrix = _scaled(self.links, scale, across)
+            transposed = _scaled(self._transposed, across, scale)
             shape = self.size, min(self.size, 2 * count + SPARE_VECTORS)
             vectors = np.random.default_rng(self.seed).standard_normal(shape, np.float32)
-            times, transposed_times = _product_with(matrix), _product_with(matrix.T.tocsr())
             for _ in range(POWER_STEPS):
-                vectors = linalg.lu(times(transposed_times(vectors)), permute_l=True)[0]
+                images = product(matrix, product(transposed, vectors))
+                vectors = linalg.lu(images, permute_l=True)[0]
             vectors = linalg.qr(vectors, mode="economic")[0]
-            images = transposed_times(vectors)
+            images = product(transposed, vectors)
             squares, rotation = linalg.eigh(images.T @ images)
             vectors = vectors @ (rotation * np.sqrt(squares.clip(0)))
             self._vectors = vectors[:, ::-1][:, : 2 * count].astype(float)
         return self._vectors[:, :count]
 
 
-def _product_with(matrix: sparse.csr_array) -> Callable[[np.ndarray], np.ndarray]:
-    """`matrix @`, with some rows for each thread."""
-    parts = min(thread_count(), 1 + matrix.nnz // THREAD_LINKS)
-    cuts = np.searchsorted(matrix.indptr, np.arange(1, parts) * (matrix.nnz // parts))
-    blocks = [matrix[start:stop] for start, stop in pairwise([0, *cuts, matrix.shape[0]])]
+def _scaled(links: sparse.csr_array, by_row: np.ndarray, by_column: np.ndarray) -> sparse.csr_array:
+    """In single precision."""
+    entries = by_row.repeat(np.diff(links.indptr)) * links.data * by_column[links.indices]
+    return sparse.csr_array((entries.astype(np.float32), links.indices, links.indptr), links.shape)
 
-    def times(vectors: np.ndarray) -> np.ndarray:
-        vectors = np.ascontiguousarray(vectors)
-        return np.vstack(list(map_blocks(matmul, [(block, vectors) for block in blocks])))
 
-    return times
+@flat_kernel
+def _fill_rates(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    toward: np.ndarray,
+    chances: np.ndarray,
+    rates: np.ndarray,
+) -> None:
+    """For each link, its lift over all the roles that its two ends may have."""
+    for vertex in range(len(chances)):
+        for at in range(offsets[vertex], offsets[vertex + 1]):
+            layer, other = divmod(columns[at], len(chances))
+            rate = 0.0
+            for role in range(chances.shape[1]):
+                rate += toward[vertex, layer, role] * chances[other, role]
+            rates[at] = rate
 
 
 @flat_kernel
@@ -173,11 +191,12 @@ def by_chance(meetings: np.ndarray) -> np.ndarray:
     return np.einsum("r,l,s->rls", volumes, layers, volumes) / volumes.sum() ** 2
 
 
-def _log_odds(company: np.ndarray, roles: np.ndarray) -> np.ndarray:
+def _log_odds(company: np.ndarray, totals: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Vertex by role: the log of its chance to have that role, but for a constant."""
-    totals = _sums(company, roles)
     mixes = totals + PRIOR_LINKS * totals.mean(axis=0) / totals.mean() + 1e-12
-    return company @ np.log(mixes.T / mixes.sum(axis=1)) + np.log(np.bincount(roles))
+    odds = company @ np.log(mixes.T / mixes.sum(axis=1))
+    odds += np.log(sizes)
+    return odds
 
 
 def _merged(roles: np.ndarray, totals: np.ndarray, count: int) -> np.ndarray:
@@ -212,4 +231,4 @@ def _entropy(counts: np.ndarray) -> np.ndarray:
 
 def _sums(rows: np.ndarray, roles: np.ndarray) -> np.ndarray:
     """The sum of each role's rows."""
-    return sparse.csc_array((np.ones(len(roles)), roles, np.arange(len(roles) + 1))) @ rows
+    return np.column_stack([np.bincount(roles, column) for column in rows.T])

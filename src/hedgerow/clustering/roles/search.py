@@ -9,7 +9,7 @@ from scipy import sparse
 
 from hedgerow.clustering.graph.chance import distinct, effective_count, shuffled_by_weight
 from hedgerow.clustering.graph.modularity import MOST_RINGS, link_graph
-from hedgerow.clustering.roles.blocks import BlockModel
+from hedgerow.clustering.roles.blocks import BlockModel, Held
 from hedgerow.core.once import once
 from hedgerow.metric.sides import Sided
 from hedgerow.parallel import map_blocks, serial_libraries
@@ -48,7 +48,7 @@ class Search:
         roles = np.full(len(self.edges.of_node), -1)
         models = [BlockModel(x, self.seed) for x in self._links(self._time_together(self.edges))]
         with serial_libraries():
-            fits = [model.fit(count) for model in models]
+            fits = list(map_blocks(BlockModel.fit, [(model, count) for model in models]))
         roles[models[0].has_company] = max(fits, key=lambda fit: fit.likelihood).roles
         return roles
 
@@ -94,7 +94,7 @@ class Search:
         return float(gains.max() / max(1, len(self._folds)))
 
     @once
-    def _folds(self) -> list[list[tuple[BlockModel, sparse.csr_array]]]:
+    def _folds(self) -> list[list[tuple[BlockModel, Held]]]:
         """For each fold and unit, a model of most links, and the rest.
 
         A pair is held out with the fold of hyperedges in which it meets most. Then neither its own
@@ -104,14 +104,15 @@ class Search:
         if count < FOLDS:
             return []
         each = [self.edges.take(np.arange(fold, count, FOLDS)) for fold in range(FOLDS)]
-        parts = [self._time_together(edges) for edges in each]
+        parts = list(map_blocks(self._time_together, [(edges,) for edges in each]))
         total, most = sum(parts[1:], parts[0]), reduce(sparse.csr_array.maximum, parts)
         folds = []
         for part in parts[: int(np.ceil(FOLDS * ENOUGH_HELD / members))]:
             rest = total * (most > part)
             if rest.nnz:
                 models = [BlockModel(links, self.seed) for links in self._links(rest)]
-                folds.append(list(zip(models, self._links(total - rest), strict=True)))
+                pairs = zip(models, self._links(total - rest), strict=True)
+                folds.append([(model, model.held_out(links)) for model, links in pairs])
         return folds
 
     def _time_together(self, edges: Sided) -> sparse.csr_array:

@@ -165,8 +165,8 @@ def _smoothed(
     weights = np.concatenate([own / (own @ np.diff(layer.indptr)) for layer, own in layers])
     # The walk's step is the Laplacian's, between two scalings.
     laplacian = Laplacian.of(incidence, weights)
-    factor, roots = laplacian.factor, laplacian.null[:, None]
+    roots = laplacian.null[:, None]
     axes = axes * roots
     for _ in range(steps):
-        axes = factor.T @ (factor @ axes)
+        axes = laplacian.step(axes)
     return axes / roots
