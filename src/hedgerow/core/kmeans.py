@@ -64,9 +64,9 @@ def _restart(
     """One whole run on a few rows, which are also given as `tiles`."""
     centres = np.zeros((len(draws), rows.shape[1]), np.float32)
     labels, former = np.full((2, len(tiles) * LANES), len(draws), np.int32)
-    gaps, trial = np.full((2, len(tiles) * LANES), np.inf, np.float32)
+    gaps, *trials = np.full((3, len(tiles) * LANES), np.inf, np.float32)
     sums = np.zeros((len(draws) + 1, rows.shape[1] + 1))  # The last is of rows without a centre.
-    _seed(tiles, rows, weights, draws, centres, labels, gaps, trial, np.empty(len(rows)))
+    _seed(tiles, rows, weights, draws, centres, gaps, *trials, np.empty(len(rows)))
     inertia = _iterate(tiles, rows, weights, centres, labels, gaps, former, sums)
     return labels[: len(rows)].astype(int), centres, inertia
 
@@ -89,9 +89,9 @@ def _seed(
     weights: np.ndarray,
     draws: np.ndarray,
     centres: np.ndarray,
-    labels: np.ndarray,
     gaps: np.ndarray,
     trial: np.ndarray,
+    best: np.ndarray,
     odds: np.ndarray,
 ) -> None:
     """Greedy k-means++: of a few rows drawn by squared distance, the one that helps most."""
@@ -104,14 +104,15 @@ def _seed(
             chosen, left = 0, 0.0
             for row in range(size - 1):
                 chosen += odds[row] < draws[centre, draw] * total
-            _assign(tiles, rows, chosen, chosen + 1, trial, labels)
+            _assign(tiles, rows, chosen, chosen + 1, trial, None)
             for row in range(size):
                 left += weights[row] * (gaps[row] if gaps[row] < trial[row] else trial[row])
-            for c in range(columns if left < least else 0):
-                least, centres[centre, c] = left, rows[chosen, c]
-        _assign(tiles, centres, centre, centre + 1, trial, labels)
+            if left < least:
+                least, best, trial = left, trial, best
+                for c in range(columns):
+                    centres[centre, c] = rows[chosen, c]
         for row in range(size):
-            gaps[row] = trial[row] if trial[row] < gaps[row] else gaps[row]
+            gaps[row] = best[row] if best[row] < gaps[row] else gaps[row]
 
 
 @partial(flat_kernel, fastmath={"reassoc"})
@@ -149,9 +150,10 @@ def _iterate(
 
 @intrinsic
 def _assign(_: Any, tiles: Any, points: Any, start: Any, stop: Any, gaps: Any, labels: Any) -> Any:
-    """For every row, the nearest of `points[start:stop]` and the squared distance to it.
+    """For every row, the squared distance to the nearest of `points[start:stop]`, and its label.
 
     A tile meets all the points while it is in the nearest cache, and its sums stay in registers.
+    With None for `labels`, only the distances are kept.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -175,15 +177,17 @@ def _assign(_: Any, tiles: Any, points: Any, start: Any, stop: Any, gaps: Any, l
         with cgutils.for_range(builder, count) as tile:
             at = builder.mul(tile.index, I64(LANES))
             store(builder, floats([np.inf] * LANES), squares.data, at)
-            store(builder, integers(None), found.data, at)
+            if labels != types.none:
+                store(builder, integers(None), found.data, at)
             with cgutils.for_range_slice(builder, first, last, I64(1)) as (point, _):
                 new = squares_to(row_of(builder, rows, tile.index), point)
                 least = load(builder, squares.data, at, floats)
                 closer = builder.fcmp_ordered("<", new, least)
-                number = splat(builder, builder.trunc(point, I32), LANES)
-                number = builder.select(closer, number, load(builder, found.data, at, integers))
                 store(builder, builder.select(closer, new, least), squares.data, at)
-                store(builder, number, found.data, at)
+                if labels != types.none:
+                    number = splat(builder, builder.trunc(point, I32), LANES)
+                    former = load(builder, found.data, at, integers)
+                    store(builder, builder.select(closer, number, former), found.data, at)
 
     return types.void(tiles, points, types.int64, types.int64, gaps, labels), emit
 

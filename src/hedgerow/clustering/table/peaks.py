@@ -54,19 +54,24 @@ class _Basins:
 
     def strengths(self) -> np.ndarray:
         """Of each border. Far below 0 if a side is too small, and then least at the densest."""
-        scales, sizes = np.array(SETTINGS.scales[: self.tops.shape[1]]), self.sizes[self.borders]
-        dimensions = (sizes / self.growth[self.borders]).clip(1, self.most_dimensions)
-        falls = (self.saddles[:, None] - self.tops[self.borders]) * dimensions[..., None]
-        luck = np.sqrt(np.log((sizes[..., None] / scales).clip(1)) / 2)  # Of a large basin's peak.
+        # By scale, side and border, so that every minimum runs along whole arrays.
+        scales, sides = (
+            np.reshape(SETTINGS.scales[: self.tops.shape[1]], (-1, 1, 1)),
+            self.borders.T,
+        )
+        sizes = self.sizes.take(sides)
+        dimensions = (sizes / self.growth.take(sides)).clip(1, self.most_dimensions)
+        falls = (self.saddles.T.copy()[:, None] - self.tops.T.take(sides, axis=1)) * dimensions
+        luck = np.sqrt(np.log((sizes / scales).clip(1)) / 2)  # Of a large basin's peak.
         # However many rows show it, a slight fall is no gap: density varies within a shape too.
         beyond_ripple = (falls - SETTINGS.ripple) * np.sqrt(SETTINGS.scales[-1] / 2)
         errors = (np.minimum(falls * np.sqrt(scales / 2), beyond_ripple) - luck).min(axis=1)
-        smaller = sizes.min(axis=1)
-        errors = np.where(scales <= smaller[:, None], errors, -np.inf).max(axis=1)
+        smaller = sizes.min(axis=0)
+        errors = np.where(scales[:, 0] <= smaller, errors, -np.inf).max(axis=0)
         # About so many links would cross a cut through the smaller side.
         usual = SETTINGS.links**2 / 4 * (sizes / SETTINGS.links) ** (1 - 1 / dimensions)
-        neck = np.log(usual.min(axis=1) / (self.links + 3)).clip(-1)
-        return np.where(smaller < scales[0], self.saddles[:, 0] - 1000, errors + neck)
+        neck = np.log(usual.min(axis=0) / (self.links + 3)).clip(-1)
+        return np.where(smaller < SETTINGS.scales[0], self.saddles[:, 0] - 1000, errors + neck)
 
     def weakest(self, strengths: np.ndarray) -> int:
         """The weakest border, once the `strengths` that seemed less are raised to any valley's."""

@@ -15,11 +15,23 @@ from numba.extending import intrinsic
 
 from hedgerow.core.jit import flat_kernel
 from hedgerow.core.kd_order import spatial_order
-from hedgerow.core.vectors import I64, aligned, item, load, opened, row_of, splat, store, tiled
+from hedgerow.core.vectors import (
+    I64,
+    aligned,
+    call,
+    item,
+    load,
+    opened,
+    row_of,
+    splat,
+    store,
+    tiled,
+)
 from hedgerow.parallel import map_blocks
 
 TASK_WORK = 2**28
 LANES = 64
+ROUNDING = 1e-6  # For each column: far more than single precision loses of a squared length.
 
 
 class Finder:
@@ -42,7 +54,7 @@ class Finder:
         ids = np.full((2, len(tiles) * LANES), -1, np.int32)
         ids[:, : len(order)] = order, groups[order]
         lows, highs = (tiled(x.reduce(tiles, axis=2), LANES) for x in (np.fmin, np.fmax))
-        self.arrays = tiles, lows, highs, ids
+        self.arrays = tiles, lows, highs, ids, _least_squares(tiles) / 2
 
     def nearest(
         self, queries: np.ndarray, k: int, groups: np.ndarray | None = None
@@ -61,7 +73,8 @@ class Finder:
             rows[:, : self.width] = queries[part]
             room = aligned((len(boxes) + 1, LANES), np.float32)
             lists = found[part], squares[part]
-            _nearest(self.arrays, rows, own[part], ranges[part], self.same, room, lists)
+            asked = rows, _least_squares(rows[:, : self.width]), own[part], ranges[part]
+            _nearest(self.arrays, asked, self.width, self.same, room, lists)
 
         size = max(1, TASK_WORK // max(1, tiles.size))
         starts = range(0, len(queries) if k else 0, size)
@@ -86,24 +99,30 @@ def neighbours_among(points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray
     return nearest(points, points, min(k, len(points) - 1), (own, own), same=False)
 
 
+def _least_squares(rows: np.ndarray) -> np.ndarray:
+    """Squared lengths, less all that rounding could add to a distance that is made of them."""
+    squares = np.einsum("ij...,ij...->i...", rows, rows)
+    return squares * np.float32(1 - ROUNDING * rows.shape[1]) - np.float32(1e-30)
+
+
 @flat_kernel
 def _nearest(
     arrays: tuple[np.ndarray, ...],
-    queries: np.ndarray,
-    own: np.ndarray,
-    ranges: np.ndarray,
+    asked: tuple[np.ndarray, ...],
+    width: int,
     same: bool,
     room: np.ndarray,
     lists: tuple[np.ndarray, np.ndarray],
 ) -> None:
     """From the tile with the nearest box outward through the k-d tree, passing over far boxes."""
-    (tiles, lows, highs, ids), (found, squares) = arrays, lists
+    tiles, lows, highs, ids, halves = arrays
+    (queries, lengths, own, ranges), (found, squares) = asked, lists
     last, gaps, far = found.shape[1] - 1, room[len(lows)], np.float32(np.inf)
     for row in range(len(queries)):
         first, stop = ranges[row, 0] // LANES, (ranges[row, 1] + LANES - 1) // LANES
         for part in range(first // LANES, (stop + LANES - 1) // LANES):
             _squares(lows, highs, part, queries, row, far, room[part])
-        home, least, reach = first, far, 1
+        home, least, reach, has_missed = first, far, 1, False
         for tile in range(first, stop):
             if room[tile >> 6, tile & 63] < least:
                 home, least = tile, room[tile >> 6, tile & 63]
@@ -113,7 +132,13 @@ def _nearest(
             tile = home ^ step
             if tile < first or tile >= stop or room[tile >> 6, tile & 63] > squares[row, last]:
                 continue
+            # Once a tile has brought nothing, a quicker test comes first. It knows no missing cell.
+            spare = (squares[row, last] - lengths[row]) / np.float32(2)
+            is_tried = has_missed and spare == spare
+            if is_tried and not _may_be_near(tiles, halves, tile, queries, row, width, spare):
+                continue
             lanes = _squares(tiles, None, tile, queries, row, squares[row, last], gaps)
+            has_missed |= not lanes
             while lanes:
                 lane, lanes = trailing_zeros(lanes), lanes & (lanes - 1)
                 square, point = gaps[lane], ids[0, tile * LANES + lane]
@@ -129,6 +154,32 @@ def _nearest(
                     squares[row, to], found[row, to] = squares[row, source], found[row, source]
                 if at <= last and square < far:
                     squares[row, at], found[row, at] = square, point
+
+
+@intrinsic
+def _may_be_near(
+    _: Any, tiles: Any, halves: Any, tile: Any, queries: Any, row: Any, width: Any, spare: Any
+) -> Any:
+    """False if, for every point of a tile, its half less its product with the query passes `spare`.
+
+    That takes one operation for each column, where the distance takes four.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        points, own, at, rows, query, columns, most = opened(context, builder, signature, arguments)
+        lanes, values = ir.VectorType(ir.FloatType(), LANES), row_of(builder, rows, query)
+        start = load(builder, row_of(builder, own, at), I64(0), lanes)
+        total, name = cgutils.alloca_once_value(builder, start), f"llvm.fmuladd.v{LANES}f32"
+        with cgutils.for_range(builder, columns) as column:
+            value = splat(builder, builder.fneg(item(builder, values, column.index)), LANES)
+            place = builder.mul(column.index, I64(LANES))
+            cells = load(builder, row_of(builder, points, at), place, lanes)
+            builder.store(call(builder, name, lanes, value, cells, builder.load(total)), total)
+        near = builder.fcmp_unordered("<=", builder.load(total), splat(builder, most, LANES))
+        return builder.bitcast(near, I64)
+
+    whole = types.int64
+    return whole(tiles, halves, whole, queries, whole, whole, types.float32), emit
 
 
 @intrinsic

@@ -22,7 +22,8 @@ def distances(rows: np.ndarray, columns: np.ndarray, categorical: np.ndarray) ->
         raise ValueError("the sample is of other columns")
     found = np.zeros((len(rows), columns.shape[1]), np.float32)
     caps = np.where(categorical, MISMATCH, np.inf).astype(np.float32)
-    _add_gaps(np.ascontiguousarray(rows, np.float32), columns, caps, found)
+    is_plain = ~categorical & ~np.isnan(columns).any(axis=1)
+    _add_gaps(np.ascontiguousarray(rows, np.float32), columns, caps, is_plain, found)
     return found
 
 
@@ -33,7 +34,7 @@ def two_scales(rows: np.ndarray, columns: np.ndarray, categorical: np.ndarray) -
     for at in range(0, len(rows) if wide else 0, ROWS_AT_ONCE):
         part = slice(at, at + ROWS_AT_ONCE)
         found = distances(rows[part], columns, categorical)
-        found.partition(wide)
+        found.view(np.int32).partition(wide)  # The bits of a positive float sort as it does.
         nearest = np.sort(found[:, : wide + 1])
         # A row of the sample is not its own neighbour, though its copies are.
         nearest = np.where(nearest[:, :1] == 0, nearest[:, 1:], nearest[:, :-1])
@@ -50,14 +51,22 @@ def nearest_rows(found: np.ndarray, count: int) -> np.ndarray:
 
 
 @flat_kernel
-def _add_gaps(rows: np.ndarray, columns: np.ndarray, caps: np.ndarray, found: np.ndarray) -> None:
+def _add_gaps(
+    rows: np.ndarray, columns: np.ndarray, caps: np.ndarray, is_plain: np.ndarray, found: np.ndarray
+) -> None:
     for first in range(0, len(rows), 4):  # The sums of four rows stay in the nearest cache.
         for c in range(len(columns)):
             others, cap = columns[c], caps[c]
             for row in range(first, min(first + 4, len(rows))):
                 value, sums = rows[row, c], found[row]
+                if value != value:
+                    continue
+                if is_plain[c]:  # The usual case, in half the time.
+                    for other in range(len(others)):
+                        sums[other] += abs(value - others[other])
+                    continue
                 unknown = abs(value) if abs(value) > UNKNOWN else np.float32(UNKNOWN)
-                for other in range(len(others) if value == value else 0):
+                for other in range(len(others)):
                     gap = abs(value - others[other])
                     gap = gap if gap == gap else unknown
                     sums[other] += gap if gap < cap else cap
