@@ -42,6 +42,7 @@ from hedgerow.measures.company import usual_company
 from hedgerow.measures.rows import nearest_rows
 from hedgerow.measures.ties import Strongest
 from hedgerow.metric.profile import Profiles
+from hedgerow.parallel import both
 from hedgerow.periods import Periods, as_periods
 from hedgerow.prediction import Prediction, predict
 from hedgerow.topology import Barcode, barcode
@@ -277,7 +278,11 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
     space = data.profiles(counting)
     is_plain = data.kind == "table" and data.properties is None and dimension == 1
     landmarks = LANDMARKS if is_plain else None
-    bars = within_limits("barcode", lambda: barcode(space, dimension, landmarks=landmarks))
+    # Each of these two keeps only one core busy.
+    bars, positions = both(
+        lambda: within_limits("barcode", lambda: barcode(space, dimension, landmarks=landmarks)),
+        lambda: None if clustering is None else layout(data, seed),
+    )
     if outcome is None:
         reason = "All labels are the same." if known else "No labels were given."
         left_out.setdefault("prediction", reason)
@@ -290,7 +295,7 @@ def run_tasks(data: Dataset, parameters: Mapping[str, Any], name: str, command: 
         nodes["label"] = pd.Series(list(map(known.get, range(len(nodes)))), nodes.index, object)
     if clustering is not None:
         nodes = nodes.assign(cluster=clustering.labels, confidence=clustering.confidence)
-        nodes[["x", "y"]] = layout(data, seed)
+        nodes[["x", "y"]] = positions
         levels = describe_levels(data, clustering, Columns.of(data), outcome, with_rows)
         odd = oddest(data, clustering, with_rows)
         scores = label_scores(data, clustering, outcome)

@@ -259,9 +259,7 @@ class Dataset:
     @once
     def laplacian(self) -> Laplacian:
         """Over the vertices. A table's stand for all their identical rows."""
-        if self.kind != "table":
-            return self.vertices.laplacian()
-        return Laplacian.of(self.vertices.incidence, self.vertices.weights, self.vertices.counts)
+        return self.vertices.laplacian()
 
     def profiles(self, counting: str = "contained") -> Profiles:
         """The profiles counted in this way, unless they are the input."""

@@ -47,8 +47,9 @@ def layout(data: Dataset, seed: int = 0) -> np.ndarray:
             positions = _of_vertices(data.vertices.incidence, data.laplacian, random)
             of_node = data.vertices.of_node
         else:
-            incidence, weights, _, of_node = data.layers.joined(0.5)
-            positions = _of_vertices(incidence, Laplacian.of(incidence, weights), random)
+            joined = data.layers.joined(0.5)
+            positions = _of_vertices(joined.incidence, joined.laplacian(), random)
+            of_node = joined.of_node
     return np.vstack([positions, [np.nan, np.nan]])[of_node]
 
 

@@ -29,7 +29,7 @@ from hedgerow.construction.search.nearest import nearest
 from hedgerow.core.words import counted
 from hedgerow.dataset import Dataset
 from hedgerow.errors import InputError
-from hedgerow.model.exemplars import VOTERS, majority, vote_shares
+from hedgerow.model.exemplars import VOTERS, elected, vote_shares
 from hedgerow.parallel import serial_libraries
 
 RELATED = 4  # Standard errors.
@@ -119,10 +119,10 @@ def _completed_by_features(fit: Fit, layers: Layers) -> Fit:
         return fit
     voters = voters[:: 1 + len(voters) // MOST_VOTERS]
     known, wanted = (layers.embedding[layers.point_of[x]] for x in (voters, strays))
-    near = voters[nearest(known, wanted, min(VOTERS, len(voters)))[0]]
-    votes = fit.labels[near]
-    first_winner = (votes == majority(votes)[:, None]).argmax(axis=1)
-    levels = fit.levels[near[np.arange(len(near)), first_winner]]
+    near = nearest(known, wanted, min(VOTERS, len(voters)))[0]
+    votes = fit.labels[voters[near]]
+    first_winner = (votes == elected(fit.labels[voters], near)[:, None]).argmax(axis=1)
+    levels = fit.levels[voters[near[np.arange(len(near)), first_winner]]]
     fit = _joined(fit, strays, levels, vote_shares(votes, fit.n_clusters))
     note = f"{counted(len(strays), 'node')} that the hyperedges leave out went by their features."
     return _of_nodes(replace(fit, notes=(*fit.notes, note)), "Nodes with neither")

@@ -10,6 +10,7 @@ import numpy as np
 from hedgerow.columns.forms import Form
 
 MINUTES = 24 * 60
+TICK_WORDS = "not ticked", "ticked"
 MANY_DAYS = 20  # Over so long a stretch, the time of day says nothing.
 
 
@@ -45,8 +46,8 @@ class Units:
 
     @property
     def sides(self) -> tuple[str, str]:
-        """The words for less and for more. A circle has neither."""
-        if self.form.circle:
+        """The words for less and for more. A circle has neither, nor has a box to tick."""
+        if self.form.circle or self.form.kind == "tick":
             return "unusual", "unusual"
         return ("earlier", "later") if self.is_date else ("lower", "higher")
 
@@ -67,6 +68,8 @@ class Units:
         if math.isnan(value):
             return ""
         kind, unit = self.form.kind, self.form.unit
+        if kind == "tick":
+            return TICK_WORDS[int(value > 0.5)]
         value = self.form.written(value if exact else self.rounded(value))
         if kind == "ordered":
             return str(self.typed(value))

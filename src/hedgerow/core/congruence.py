@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, combinations, product
 from numbers import Integral
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 
 from hedgerow.core.families import FamilyGroup, Parts, family_size, overlapping_groups
 from hedgerow.core.hypergraph import Hypergraph
+from hedgerow.core.once import once
 from hedgerow.errors import InputError, LimitError
 
 Block = Collection[int] | Callable[[np.ndarray], np.ndarray]
@@ -64,7 +64,7 @@ class CongruenceHypergraph:
     def __repr__(self) -> str:
         return f"<CongruenceHypergraph: {len(self.values):,} nodes, {self.edge_count:,} hyperedges>"
 
-    @cached_property
+    @once
     def nodes(self) -> tuple[int, ...]:
         """The node ids."""
         return tuple(self.values.tolist())
@@ -145,21 +145,21 @@ class CongruenceHypergraph:
     def _members(self, block: int) -> np.ndarray:
         return self.values[self._in_block[block][self.atom_of]]
 
-    @cached_property
+    @once
     def _possible(self) -> list[Parts]:
         """The families whose blocks are large enough to make a hyperedge."""
         sizes = self._in_block @ self.atom_sizes
         return [parts for parts in self._families if all(sizes[b] >= r for b, r in parts)]
 
-    @cached_property
+    @once
     def _groups(self) -> list[FamilyGroup]:
         return overlapping_groups(sorted(self._possible, key=family_size), self._in_block)
 
-    @cached_property
+    @once
     def _all_counts(self) -> Counter[tuple[int, Hashable]]:
         return Counter(self.counts_inside(self.atom_sizes))
 
-    @cached_property
+    @once
     def _joined(self) -> np.ndarray:
         """Whether a family makes neighbours of the nodes of two blocks."""
         joined = np.zeros((len(self._in_block),) * 2, bool)

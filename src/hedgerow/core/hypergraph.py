@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import compress
 from typing import Any, Protocol
 
@@ -11,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from hedgerow.core.ids import is_missing, plain, whole
+from hedgerow.core.once import once
 from hedgerow.errors import InputError
 
 NAMING = 0.8  # With more distinct values than this share of the nodes, labels are names.
@@ -236,7 +236,7 @@ class Hypergraph:
         """For each node, the total weight of its hyperedges."""
         return np.bincount(self.members, np.repeat(self.weights, self.sizes), len(self.nodes))
 
-    @cached_property
+    @once
     def positions(self) -> Mapping[Hashable, int]:
         """The position of each id in `nodes`."""
         return {node: at for at, node in enumerate(self.nodes)}

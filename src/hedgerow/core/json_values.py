@@ -20,6 +20,8 @@ def jsonable(value: Any, lost: dict[str, None] | None = None, depth: int = 0) ->
     A file of data passes `lost`, whose keys come to name whatever had to change. A result does
     not, and gets its integers past 2^53 as text, which no reader can round.
     """
+    if value is None or type(value) is str or (type(value) in (int, float) and abs(value) < 2**53):
+        return value  # Most values, of which there may be millions.
     value, changes = plain(value), {} if lost is None else lost
     if isinstance(value, int) and lost is None and abs(value) > 2**53:
         return str(value)

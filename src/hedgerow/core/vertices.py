@@ -41,7 +41,7 @@ class Vertices(NamedTuple):
 
     def laplacian(self) -> Laplacian:
         """Merging copies leaves it the same, and a log of meetings consists mostly of those."""
-        return Laplacian.of(*merged_copies(self.incidence, self.weights))
+        return Laplacian.of(*merged_copies(self.incidence, self.weights), self.counts)
 
 
 def member_weights(H: Hypergraph, of_node: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:

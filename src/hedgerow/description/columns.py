@@ -11,7 +11,7 @@ from scipy import sparse
 from hedgerow.columns.forms import Form
 from hedgerow.columns.matrix import Matrix
 from hedgerow.columns.table import Table
-from hedgerow.columns.units import Units
+from hedgerow.columns.units import TICK_WORDS, Units
 from hedgerow.columns.words import are_common
 from hedgerow.core.names import distinct, folded
 from hedgerow.core.once import once
@@ -198,12 +198,8 @@ class Columns:
             is_named = isinstance(name, Term) or (self.matrix is not None and self.matrix.named)
             return str(name) if is_named else f"column {name}"
         if self.forms.get(name, Form()).kind == "tick":
-            value = value if value is GAP else tick_words(value)
+            value = value if value is GAP else TICK_WORDS[value]
         return f"{title(name)} is {'missing' if value is GAP else value}"
-
-
-def tick_words(is_ticked: bool) -> str:
-    return "ticked" if is_ticked else "not ticked"
 
 
 def title(name: Hashable) -> str:

@@ -12,7 +12,7 @@ from hedgerow.clustering.result import Clustering
 from hedgerow.columns.units import Units, percent
 from hedgerow.construction.features.blocks import Embedded
 from hedgerow.dataset import Dataset
-from hedgerow.description.columns import qualified, tick_words
+from hedgerow.description.columns import qualified
 from hedgerow.model.base import rows_at
 from hedgerow.model.oddness.detector import BLAMED, UNUSUAL, Detector
 from hedgerow.parallel import map_blocks
@@ -45,11 +45,11 @@ def oddest(data: Dataset, clustering: Clustering, values: bool) -> pd.DataFrame:
     rows = np.flatnonzero(listed & placed)
     rows = rows[np.lexsort((data.vertices.of_node[rows], -scores[rows]))[:MOST]]
     if clustering.model is None:
-        why = of_nodes(data, clustering)
+        reasons = _hold_in_words(clustering, _usual_hold(clustering), rows)
     else:
         chosen = np.isin(np.arange(len(scores)), rows)
         why = of_rows(data, clustering.model.scorer, scores * chosen, values)
-    reasons = why["reason"][rows].tolist()
+        reasons = why["reason"][rows].tolist()
     frame = pd.DataFrame({"position": rows, "outlier": scores[rows], "reason": reasons})
     return frame.set_axis(
         pd.Index([data.nodes[at] for at in rows.tolist()], name="node", tupleize_cols=False)
@@ -62,23 +62,32 @@ def of_nodes(data: Dataset, clustering: Clustering) -> pd.DataFrame:
     A node is odd if its cluster holds it less than half as much as it holds most of its nodes, in
     too many hyperedges for chance: a binomial test.
     """
-    held, placed = clustering.confidence, clustering.labels >= 0
-    usual = pd.Series(held).groupby(clustering.labels).transform("median").to_numpy()
+    held, usual, placed = clustering.confidence, _usual_hold(clustering), clustering.labels >= 0
     degrees = data.vertices.incidence.sum(axis=0)[data.vertices.of_node]
     chance = betainc((degrees * (1 - held)).clip(1e-9), degrees * held + 1, (1 - usual).clip(STRAY))
     odd = placed & (held < usual / 2) & (chance < CHANCE)
-    words = cache(percent)
-    reasons = [
-        f"{words(own)} of its company is in its own cluster, against the usual {words(other)}"
-        for own, other in zip(held.tolist(), usual.tolist(), strict=True)
-    ]
+    reasons = _hold_in_words(clustering, usual, np.arange(len(held)))
     blamed = placed & (held < LOOSE)
     frame = pd.DataFrame({"score": clustering.outlier, "odd": odd})
     return frame.assign(
         odd_in=np.where(blamed, "neighbourhood", ""),
-        expected=np.where(blamed, list(map(words, usual.tolist())), ""),
+        expected=np.where(blamed, list(map(cache(percent), usual.tolist())), ""),
         reason=np.where(placed, reasons, "it is in no cluster"),
     )
+
+
+def _usual_hold(clustering: Clustering) -> np.ndarray:
+    """For each node, the median confidence in its cluster."""
+    held = pd.Series(clustering.confidence)
+    return held.groupby(clustering.labels).transform("median").to_numpy()
+
+
+def _hold_in_words(clustering: Clustering, usual: np.ndarray, nodes: np.ndarray) -> list[str]:
+    words = cache(percent)
+    return [
+        f"{words(own)} of its company is in its own cluster, against the usual {words(other)}"
+        for own, other in np.column_stack([clustering.confidence, usual])[nodes].tolist()
+    ]
 
 
 def of_rows(
@@ -125,8 +134,6 @@ def _cells(data: Dataset, detector: Detector, points: np.ndarray) -> Iterator[_B
             own = raw[row, c]
             if forms[c].kind == "category":
                 side, words = "unusual", [str(forms[c].levels[int(x)]) for x in (own, usual)]
-            elif forms[c].kind == "tick":
-                side, words = "unusual", [tick_words(x > 0.5) for x in (own, usual)]
             else:
                 side = units(c).sides[int(own > usual)] if abs(own - usual) > 0 else "unusual"
                 words = [units(c).words(own), units(c).words(usual)]

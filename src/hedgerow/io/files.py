@@ -11,12 +11,13 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from hedgerow.core.once import once
 from hedgerow.errors import InputError, LimitError
 
 PathLike = str | os.PathLike[str]
@@ -45,11 +46,11 @@ class Source:
     data: bytes
     encoding: str | None = None
 
-    @cached_property
+    @once
     def _is_ascii(self) -> bool:
         return self.data.isascii()
 
-    @cached_property
+    @once
     def codec(self) -> str:
         """The encoding that was given, or else the one that the bytes suggest."""
         import chardet
@@ -64,7 +65,7 @@ class Source:
             )
         return found
 
-    @cached_property
+    @once
     def utf8(self) -> bytes:
         """The text as UTF-8, with no byte-order mark and with line feeds as line ends."""
         data, encoding = self.data, self.codec

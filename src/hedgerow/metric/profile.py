@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from scipy import sparse
 from hedgerow.core.hypergraph import Hypergraph
 from hedgerow.core.ids import id_index, id_order, position_of
 from hedgerow.core.json_values import jsonable
+from hedgerow.core.once import once
 from hedgerow.errors import InputError, LimitError
 from hedgerow.metric.distances import distance_matrix
 from hedgerow.metric.rows import Rows, offsets_of
@@ -94,7 +94,7 @@ class Profiles:
         offsets, positions = self._by_class
         return self._ids(positions[offsets[:-1]])
 
-    @cached_property
+    @once
     def positions(self) -> Mapping[Hashable, int]:
         """The position of each id in `nodes`."""
         return {node: at for at, node in enumerate(self.nodes)}
@@ -197,7 +197,7 @@ class Profiles:
             result["distances"] = [[*map(jsonable, row)] for row in self.class_distances()]
         return result
 
-    @cached_property
+    @once
     def _by_class(self) -> tuple[np.ndarray, np.ndarray]:
         grouped = np.argsort(self.class_of[self.order], kind="stable")
         return offsets_of(self.class_sizes), self.order[grouped]

@@ -35,13 +35,16 @@ COMPARED_VALUES = 12  # Of one column. The rest are counted.
 SOME_GAPS = 0.05  # The excess of missing cells in some cluster that earns them a row.
 SHOWN_LABELS = 24
 MOST_CENTRAL = 20
+BARS = 30  # The longest of each dimension.
 
 
-def document(analysis: Results) -> dict[str, Any]:
-    """Integers past 2^53 are decimal strings. Every id must pass through `shown_id`."""
+def document(analysis: Results, for_page: bool = False) -> dict[str, Any]:
+    """Integers past 2^53 are decimal strings. Every id must pass through `shown_id`.
+
+    The page gets only the longest bars, and has the predicted labels in a shorter form.
+    """
     clustering, prediction, outcome = analysis.clustering, analysis.prediction, analysis.outcome
     hypergraph, central, odd = analysis.hypergraph, analysis.centrality, analysis.oddest
-    bars = analysis.barcode and analysis.barcode.renamed(analysis.shown_id)
     card = prediction and prediction.scorecard
     result = {
         "name": analysis.name,
@@ -74,11 +77,7 @@ def document(analysis: Results) -> dict[str, Any]:
         "time": through_time(analysis),
         "sizes": sorted(hypergraph.size_counts().items()),
         "degrees": sorted(hypergraph.degree_counts().items()),
-        "barcode": bars
-        and bars.to_dict()
-        | {
-            "notes": findings.on_longest_bars(bars, analysis.data.names) + findings.on_barcode(bars)
-        },
+        "barcode": _barcode(analysis, for_page),
         "prediction": prediction
         and {
             "method": prediction.method,
@@ -93,7 +92,7 @@ def document(analysis: Results) -> dict[str, Any]:
             "importance": [
                 [title(x), share] for x, share in prediction.importance.head(SHOWN_LABELS).items()
             ],
-            "labels": analysis.with_shown_ids(prediction.labels),
+            "labels": None if for_page else analysis.with_shown_ids(prediction.labels),
         },
         "left_out": analysis.left_out,
         "parameters": analysis.parameters,
@@ -101,6 +100,17 @@ def document(analysis: Results) -> dict[str, Any]:
         "command": analysis.command,
     }
     return dict(jsonable(result))
+
+
+def _barcode(analysis: Results, for_page: bool) -> dict[str, Any] | None:
+    if analysis.barcode is None:
+        return None
+    bars = analysis.barcode.renamed(analysis.shown_id) if analysis.hides_ids else analysis.barcode
+    notes = findings.on_longest_bars(bars, analysis.data.names) + findings.on_barcode(bars)
+    if not for_page:
+        return bars.to_dict() | {"notes": notes}
+    longest = [sorted(each, key=lambda bar: bar[1] - bar[0])[::-1][:BARS] for each in bars.bars]
+    return {"bars": longest, "counts": list(map(len, bars.bars)), "notes": notes}
 
 
 def _roles(analysis: Results, key: str, roles: Roles | None) -> dict[str, Any]:

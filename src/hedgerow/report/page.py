@@ -5,10 +5,9 @@ import json
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hedgerow.analysis import Results
+from hedgerow.parallel import both
 from hedgerow.report.document import document
 from hedgerow.report.packing import node_columns
-
-BARS = 30  # The longest of each dimension.
 
 
 def render(analysis: Results) -> str:
@@ -21,18 +20,11 @@ def render(analysis: Results) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    found = document(analysis)
-    # These hold a record for each node or class, which the page has in a shorter form.
-    if found["prediction"]:
-        del found["prediction"]["labels"]
-    if barcode := found["barcode"]:
-        longest = [sorted(bars, key=_length)[::-1][:BARS] for bars in barcode["bars"]]
-        counts = list(map(len, barcode["bars"]))
-        found["barcode"] = {"bars": longest, "counts": counts, "notes": barcode["notes"]}
+    found, nodes = both(lambda: document(analysis, for_page=True), lambda: node_columns(analysis))
     if not analysis.shows_roles:
         found |= {"roles": [], "role_details": None, "barcode": None}
     found["with_features"] = analysis.data.features is not None
-    found["nodes"] = node_columns(analysis)
+    found["nodes"] = nodes
     text = json.dumps(found, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
     return environment.get_template("report.html").render(
         found,
@@ -41,7 +33,3 @@ def render(analysis: Results) -> str:
         json=text.replace("<", r"\u003c").encode(errors="backslashreplace").decode(),
         source=lambda name: loader.get_source(environment, name)[0],
     )
-
-
-def _length(bar: list[float | str | None]) -> float:
-    return float("inf") if bar[1] is None else float(bar[1]) - float(bar[0] or 0)

@@ -25,6 +25,7 @@ from hedgerow.core.laplacian import Laplacian
 from hedgerow.core.once import once
 from hedgerow.core.tree import renumbered
 from hedgerow.core.vertices import Vertices
+from hedgerow.parallel import both
 
 
 class Partition(NamedTuple):
@@ -71,7 +72,8 @@ class Communities:
         """The communities of highest modularity in the main components."""
         found = self.highest_modularity(None)
         # Without groups, the eigenvectors would converge slowly and show nothing.
-        return found if self.asked or not self.beats_shuffle else self.or_spectral(found, None)
+        is_tried = not self.asked and self._affords_spectral(None) and self.beats_shuffle
+        return self.or_spectral(found, None) if is_tried else found
 
     @once
     def small_groups(self) -> Groups:
@@ -99,6 +101,12 @@ class Communities:
     @once
     def complete(self) -> Partition:
         return self.with_fragments(self.natural)
+
+    @once
+    def tested(self) -> Partition:
+        """`complete`, found while `beats_shuffle` runs: past the first runs, each takes a core."""
+        _ = self._first_runs
+        return both(lambda: self.complete, lambda: self.beats_shuffle)[0]
 
     def with_fragments(self, found: Partition) -> Partition:
         """Also each fragment that is about as large as these clusters, or that is firmly held."""
@@ -146,7 +154,7 @@ class Communities:
         """The same search, with each distinct hyperedge once at a weight of 1."""
         incidence, _ = merged_copies(self.vertices.incidence.sign(), self.vertices.weights)
         vertices = self.vertices._replace(incidence=incidence, weights=np.ones(incidence.shape[0]))
-        return replace(self, vertices=vertices, laplacian=Laplacian.of(incidence, vertices.weights))
+        return replace(self, vertices=vertices, laplacian=vertices.laplacian())
 
     def among(self, nodes: np.ndarray) -> Hyperedges:
         """The distinct hyperedges, cut down to these vertices."""
@@ -161,7 +169,7 @@ class Communities:
     def or_spectral(self, found: Partition, count: int | None) -> Partition:
         """Spectral clustering's labels in place of these, if their modularity comes close."""
         graph, settings = self.graph, self.settings
-        if len(self.main) > settings.spectral_nodes or (count or 0) > settings.spectral_count:
+        if not self._affords_spectral(count):
             return found
         rival = polish(graph, self.spectral(count).labels, 1.0)
         if modularity(graph, rival) < settings.close_enough * modularity(graph, found.labels):
@@ -183,6 +191,10 @@ class Communities:
 
     def without_strays(self, labels: np.ndarray) -> np.ndarray:
         return without_strays(self.graph, labels, self.unit, self.settings)
+
+    def _affords_spectral(self, count: int | None) -> bool:
+        settings = self.settings
+        return len(self.main) <= settings.spectral_nodes and (count or 0) <= settings.spectral_count
 
     def _links(self, nodes: np.ndarray) -> sparse.csr_array:
         incidence, weights = self.hyperedges

@@ -22,7 +22,7 @@ def judge(search: Communities, labels: np.ndarray) -> Verdict:
 
 
 def has_groups(search: Communities) -> bool:
-    return search.complete.n_clusters > 1 and (_beat_chance(search) or _are_pieces(search))
+    return search.tested.n_clusters > 1 and (_beat_chance(search) or _are_pieces(search))
 
 
 def convincing(search: Communities) -> Communities:

@@ -3,10 +3,10 @@
 import csv
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, islice
 
 from hedgerow.columns.members import BY_NAME
+from hedgerow.core.once import once
 from hedgerow.errors import InputError
 from hedgerow.io.files import Source, lines_of
 from hedgerow.io.tables.separators import SPACES, find_separator
@@ -95,7 +95,7 @@ class Records:
                 "characters; is a quotation mark left open?"
             ) from None
 
-    @cached_property
+    @once
     def head(self) -> list[tuple[int, list[str]]]:
         """The first rows: enough to tell the layout, and fewer if they are long."""
         rows, cells = [], 0
