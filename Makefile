@@ -12,7 +12,9 @@ demo: .venv/.installed
 test:
 	$(MAKE) -j2 wheel-check checks
 
+# Compiled first, or where Python writes no bytecode each test's process would do it again.
 checks: lint docs
+	.venv/bin/python -m compileall -q src
 	.venv/bin/pytest -q -n auto
 
 # The oldest version of each dependency that pyproject.toml allows.

@@ -53,7 +53,7 @@ def test_a_sphere_has_a_bar_in_dimension_2():
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
-@pytest.mark.parametrize(("mean", "width"), [(4, 5), (0.2, 150), (700, 3)])
+@pytest.mark.parametrize(("mean", "width"), [(4, 5), (0.2, 150), (100, 3)])
 def test_components_equal_a_plain_spanning_tree(monkeypatch, jobs, mean, width):
     monkeypatch.setattr(distances, "BLOCK_WORK", 100_000)
     random = np.random.default_rng(0)

@@ -130,11 +130,18 @@ def _tick_boxes(forms: Mapping[int, Form], grid: Grid) -> list[int]:
     """The columns in which a cell is blank, or else holds the one value that means yes."""
     if not grid.named or grid.aside is not None:  # In an array, a blank is a gap.
         return []
-    numbers = [at for at, form in forms.items() if form.kind == "number"]
-    head = grid.frame.iloc[:HEAD, numbers]
-    ones = (head.isna() | head.isin([1, "1", "1.0", ""])).all().to_numpy()
+    numbers = np.array([at for at, form in forms.items() if form.kind == "number"], int)
+    for rows in (1, HEAD):  # The first row alone rules out most of a wide table.
+        numbers = numbers[_are_ones_or_blank(grid.frame.iloc[:rows, numbers])]
     suspects = [at for at, form in forms.items() if len(form.levels) == 1]
-    return [at for at in [*suspects, *np.array(numbers, int)[ones]] if _is_tick_box(grid.cells(at))]
+    return [at for at in [*suspects, *numbers] if _is_tick_box(grid.cells(at))]
+
+
+def _are_ones_or_blank(frame: pd.DataFrame) -> np.ndarray:
+    """For each column. Its cells are asked as one series, since pandas is slow by the column."""
+    cells = pd.Series(frame.to_numpy(object).ravel(), dtype=object)
+    fits = cells.isna() | cells.isin([1, "1", "1.0", ""])
+    return fits.to_numpy().reshape(frame.shape).all(axis=0)
 
 
 def _is_tick_box(cells: Cells) -> bool:

@@ -141,16 +141,18 @@ def _arrow_days(times: Any) -> np.ndarray:
 def iso_days(cells: Cells) -> np.ndarray | None:
     """The fast path: a column of text in which every date is as ISO 8601 has it."""
     if "iso" not in cells.plain:
-        cells.plain["iso"] = None
-        head = cells.column.iloc[:HEAD].dropna().tolist() if cells.is_text else []
-        if any(cell[4:5] == "-" and is_date(cell) for cell in head):
-            text = pa.array(cells.column.array)
-            for tidied, zone in product((False, True), (None, "UTC")):
-                text = without_missing(text) if tidied else text
-                with suppress(pa.ArrowInvalid):
-                    cells.plain["iso"] = _arrow_days(text.cast(pa.timestamp("us", zone)))
-                    break
+        cells.plain["iso"] = _cast_days(pa.array(cells.column.array)) if cells.is_text else None
     return cells.plain["iso"]
+
+
+def _cast_days(text: Any) -> np.ndarray | None:
+    if not any(cell and cell[4:5] == "-" and is_date(cell) for cell in text[:HEAD].to_pylist()):
+        return None
+    for tidied, zone in product((False, True), (None, "UTC")):
+        text = without_missing(text) if tidied else text
+        with suppress(pa.ArrowInvalid):
+            return _arrow_days(text.cast(pa.timestamp("us", zone)))
+    return None
 
 
 def date_order(cells: Cells) -> str | None:

@@ -57,11 +57,12 @@ def numbered_people(grid: Grid, forms: dict[int, Form], told: set[int]) -> list[
     """The columns of plain numbers that say whose each row is, such as `patient`."""
     if grid.aside is not None:  # In a matrix, `patient` counts a word.
         return []
+    names = grid.frame.columns.tolist()
     return [
         at
         for at, form in forms.items()
         if at not in told and form.kind == "number" and not form.unit
-        if is_named_for_people(grid.frame.columns[at]) and numbers_people(form.read(grid.cells(at)))
+        if is_named_for_people(names[at]) and numbers_people(form.read(grid.cells(at)))
     ]
 
 
