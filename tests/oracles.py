@@ -1,8 +1,10 @@
-"""Plain NumPy versions of the set pair paper, and random tables to try them on."""
+"""Plain NumPy versions of the set pair paper, and random inputs to try them on."""
 
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
+
+import hedgerow as hr
 
 
 def scaled_columns(frame, scaling):
@@ -88,3 +90,13 @@ measures = st.builds(
     st.sampled_from([0.0, 0.0, 1.0, -1.0, 0.5, -0.3, 1 / 3, 0.123456]),
     st.sampled_from(["rank", "minmax", "none"]),
 )
+
+
+def network(purity, distance, count=600, seed=0):
+    """Four groups. A member is from its hyperedge's group with a chance of `purity`."""
+    random = np.random.default_rng(seed)
+    truth = np.arange(count) % 4
+    own = 4 * random.integers(count // 4, size=(count, 4)) + random.integers(4, size=(count, 1))
+    edges = np.where(random.random(own.shape) < purity, own, random.integers(count, size=own.shape))
+    X = random.normal(size=(count, 12)) + distance * np.eye(4).repeat(3, axis=1)[truth]
+    return hr.Hypergraph(edges, range(count)), X, truth

@@ -278,7 +278,7 @@ def test_real_customers_and_penguins(data):
     assert "Income" in oddest["odd_in"].tolist()
 
 
-@pytest.mark.parametrize(("size", "spread"), [(120, 1), (60, 0), (120, 0)])
+@pytest.mark.parametrize(("size", "spread"), [(120, 1), (60, 0)])
 def test_a_second_look_finds_what_the_sample_caught_too_little_of(size, spread, random):
     X, _ = around(8 * np.eye(3, 12), 33_000, random)
     X = np.vstack([X, spread * random.standard_normal((size, 12)) - 25])

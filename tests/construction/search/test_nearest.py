@@ -28,3 +28,14 @@ def test_nearest_points(seed, count, width, k, same):
         order = np.lexsort((allowed, plain))[:k]
         assert found[row].tolist() == [*allowed[order], *[-1] * (k - len(order))]
         assert squares[row, : len(order)].tolist() == plain[order].tolist()
+
+
+@given(
+    SEEDS, st.integers(2, 24), st.sampled_from([0, 100, 4000]), st.sampled_from([2**-60, 1, 2**40])
+)
+def test_the_quick_test_loses_no_tie_far_from_the_origin(seed, width, offset, unit):
+    random = np.random.default_rng(seed)
+    points = (random.integers(4, size=(3000, width)) + float(offset)) * unit
+    found, _ = nearest(points, points[:20], 7)
+    plain = np.square(points[:20, None] - points).sum(axis=2)
+    assert found.tolist() == plain.argsort(kind="stable")[:, :7].tolist()
