@@ -14,7 +14,7 @@ from sklearn.ensemble import IsolationForest
 import hedgerow as hr
 
 
-def compare(title, wanted, plain, ours, repeats=2):
+def compare(title, wanted, plain, ours, repeats=5):
     """The least time of each, so the first run, which may compile, does not count."""
     one, other = (timed(job, repeats=repeats)[0] for job in (plain, ours))
     show(title, ["against, s", "job, s", "ratio", "wanted"], [(one, other, other / one, wanted)])
@@ -74,7 +74,7 @@ def trust():
 def outliers():
     table = blobs(20_000, 20)[0]
     jobs = (lambda: IsolationForest().fit(table).score_samples(table), lambda: hr.outliers(table))
-    compare("outliers of 20,000 x 20, against Isolation Forest", 0.5, *jobs, repeats=3)
+    compare("outliers of 20,000 x 20, against Isolation Forest", 0.5, *jobs)
 
 
 def walmart():

@@ -93,6 +93,13 @@ def test_interactions_and_telling_blanks_are_learned():
     assert set(result.importance.index[:2]) == {"a", "mark"}
 
 
+def test_a_lone_column_is_not_ranked():
+    X, _ = table(300)
+    alone, among = (hr.predict(rows, X["a"] > 0) for rows in (X[["a"]], X))
+    assert alone.follows == "columns" and alone.importance.empty
+    assert among.importance.index[0] == "a"
+
+
 def test_the_columns_of_a_sparse_table_are_named():
     X = sparse.random_array((300, 200), density=0.1, rng=0, format="csr")
     assert set(hr.predict(X, X[:, [7, 9]].sum(axis=1) > 0).importance.index[:2]) == {7, 9}

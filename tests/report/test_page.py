@@ -274,6 +274,15 @@ def in_view(tab, selector):
     return bar["y"] + bar["height"] <= box["y"] <= tab.viewport_size["height"] - box["height"]
 
 
+def test_long_labels_wrap_on_paper_and_split_no_table(opened, wide):
+    frame, _ = wide
+    labels = [f"balance_not_updated_after_cheque_or_deposit_{at % 4}" for at in range(len(frame))]
+    tab = opened(hr.analyze(hr.as_table(frame.assign(why=labels), labels="why"), 14))
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    for part in ("#cluster-table", "#outcome-table"):
+        assert tab.locator(f"{part} .printed table").count() == 1
+
+
 def test_the_printed_page_loses_nothing_unsaid(opened, wide, browser, tmp_path):
     if browser.browser_type.name != "chromium" or not shutil.which("pdftotext"):
         pytest.skip("this takes Chromium and pdftotext")

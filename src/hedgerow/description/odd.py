@@ -135,7 +135,9 @@ def _cells(data: Dataset, detector: Detector, points: np.ndarray) -> Iterator[_B
             if forms[c].kind == "category":
                 side, words = "unusual", [str(forms[c].levels[int(x)]) for x in (own, usual)]
             else:
-                side = units(c).sides[int(own > usual)] if abs(own - usual) > 0 else "unusual"
+                is_flag = units(c).whole and units(c).spread == 1 and own in (0, 1)  # Yes or no.
+                has_side = abs(own - usual) > 0 and not is_flag
+                side = units(c).sides[int(own > usual)] if has_side else "unusual"
                 words = [units(c).words(own), units(c).words(usual)]
             yield _Blamed(row, names[c], side, *words)
 

@@ -32,6 +32,8 @@ def importance(task: Task) -> pd.Series:
     else:
         columns = task.trees if layers is None else encoded(data, tree_columns)
         names = data.points.columns.map(lambda x: data.owners.get(x, x))[data.encoder.column_of]
+    if names.nunique() < 2:  # A lone column has no other to be ranked against.
+        return pd.Series(dtype=float)
     fold_of = assign_folds(known, task.seed)
     trials = [
         (columns, known[fold_of != fold], known[fold_of == fold], task.seed + fold)

@@ -43,7 +43,8 @@ class Prediction:
         follows: "columns", "groups", "company", "roles", "features" or "neither".
         verdict: The same in a sentence, with the figures.
         importance: For a table or features, each column's share of what the columns tell of
-            held-out labels, greatest first. Empty if they do no better than a guess.
+            held-out labels, greatest first. Empty for one column, or if they do no better than
+            a guess.
         sources: With features, the share of the lead over a guess that "hyperedges" and
             "features" each gave.
         notes: Sentences on all those, on the folds, and on the nodes that got no label.

@@ -32,7 +32,9 @@ def test_planted_roles_are_found_and_described():
     assert (kinds["hub"], kinds["alone"]) == ({0}, {3})
     assert sorted([*kinds["leaf"], *kinds["member"]]) == [1, 2]
     assert found.typical.loc[0].to_dict() == pytest.approx({"size 2": 25.5, "size 9-16": 0})
-    assert found.descriptions[0].startswith("Very busy: typically in 25 hyperedges (most 21 to 30")
+    assert found.descriptions[0].startswith(
+        "Very busy: typically in 25 hyperedges (mostly from 21 to 30"
+    )
     assert "lean to size 9-16 (100%" in found.descriptions[min(kinds["member"])]
     assert found.descriptions[3] == "Isolated: in no hyperedge."
     assert found.summary().loc[0].tolist()[:2] == [12, 12]

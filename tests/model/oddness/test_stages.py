@@ -149,3 +149,10 @@ def test_an_odd_tick_is_called_a_tick():
     frame["Garage"] = frame["Car"]
     frame.loc[3, "Car"] = "x"
     assert "unusual Car (ticked against not ticked)" in hr.outliers(frame).loc[3, "reason"]
+
+
+def test_a_column_of_0_and_1_is_neither_higher_nor_lower():
+    sizes = np.linspace(0, 1, 2000)
+    frame = pd.DataFrame({"size": sizes, "senior": sizes > 0.6, "retired": sizes > 0.6}) * 1
+    frame.loc[3, "senior"] = 1
+    assert "unusual senior (1 against 0)" in hr.outliers(frame).loc[3, "reason"]

@@ -48,7 +48,8 @@ def roles_by_counts(
         excess = usual - overall
         marked = [x for x in np.argsort(-excess, kind="stable")[:2] if excess[x] >= MARKED]
         leanings = " and ".join(
-            f"{features.names[x]} ({usual[x]:.0%}, overall {overall[x]:.0%})" for x in marked
+            f"{features.names[x]} ({usual[x]:.0%} of them, against the usual {overall[x]:.0%})"
+            for x in marked
         )
         detail = f"more of {features.names[marked[0]]}" if marked else ""
         words.append((level, detail, amount + f" {lead} lean to {leanings}." * bool(marked)))

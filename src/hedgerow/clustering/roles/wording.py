@@ -42,8 +42,8 @@ class Activity(NamedTuple):
         usual, least = _median(self.amounts), self.amounts[self.amounts > 0].min()
         level = next(word for bar, word in LEVELS if (middle + least) / (usual + least) > bar)
         amount = self.phrase.format(_number(middle), edge=self.edge, s="s" * int(middle != 1))
-        span = f"most {_number(low)} to {_number(high)}; " * int(low < high)
-        return level, f"typically {amount} ({span}overall {_number(usual)})."
+        span = f"mostly from {_number(low)} to {_number(high)}, " * int(low < high)
+        return level, f"typically {amount} ({span}against the usual {_number(usual)})."
 
 
 def described(words: Sequence[tuple[str, str, str]]) -> tuple[tuple[str, ...], tuple[str, ...]]:

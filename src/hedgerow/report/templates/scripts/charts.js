@@ -17,12 +17,12 @@ function outcomeChart(rates, by) {
   const first = { head: by === "cluster" ? "Cluster" : "Role", cell: (at) => chip(by, at) };
   if (A.outcome.kind === "shares") {
     const rest = A.outcome.count - A.outcome.values.length;
-    const columns = A.outcome.values.map((head, value) => ({
-      head,
+    const columns = A.outcome.values.map((name, value) => ({
+      head: h("span", {}, breakable(name)),
       cell: (at) => (of(at).counts[value] ? [percent(of(at).counts[value] / of(at).known), small(whole(of(at).counts[value]))] : "·"),
       style: (at) => shade("share", of(at).counts[value] / (of(at).known || 1)),
     }));
-    const note = rest > 0 && h("p", { class: "note" }, `${counted(rest, "rarer label")} have no column here.`);
+    const note = rest > 0 && h("p", { class: "note" }, `Left out here: ${counted(rest, "more label")}, none commoner than these.`);
     return [table(title, [first, ...columns], groups, { kind: "grid" }), note];
   }
   const ends = rates.groups.flatMap((group) => [group.low, group.value, group.high]).filter(isShown);

@@ -8,7 +8,7 @@ const stabilityColumn = (stability) => ({
 });
 
 function outcomeColumn(rates) {
-  const words = ({ of, words }) => (A.outcome.kind === "shares" && words ? `${of}: ${words}` : words);
+  const words = ({ of, words }) => (A.outcome.kind === "shares" && words ? breakable(`${of}: ${words}`) : words);
   return rates && { head: outcomeHead(), kind: "n", cell: (at) => [words(rates.groups[at]), small(rates.groups[at].interval)] };
 }
 

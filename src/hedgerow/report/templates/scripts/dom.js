@@ -22,6 +22,7 @@ const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const button = (kind, click, ...children) => h("button", { type: "button", class: kind, click }, children);
 const small = (text) => (text ? h("small", {}, text) : null);
+const breakable = (text) => String(text).split(/(?<=_)/).map((part, at) => [at > 0 && h("wbr"), part]);  // After each underscore.
 const list = (lines) => h("ul", {}, lines.map((line) => h("li", {}, line)));
 
 function fill(id, ...children) {

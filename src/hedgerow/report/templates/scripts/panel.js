@@ -61,7 +61,7 @@ function drawMembers() {
     : by !== "cluster" ? A[`${by}s`][group].description : groups.names.length > 1 && `${capital(A.levels[state.level].descriptions[group].join("; "))}.`;
   fill("members",
     h("div", { class: "head" },
-      h("h3", { role: "status" }, title, small(` ${counted(nodes.length, noun)}${order ? `, ${order}` : ""}`)),
+      h("h3", { role: "status" }, title, small(` ${group < 0 ? whole(nodes.length) : counted(nodes.length, noun)}${order ? `, ${order}` : ""}`)),
       h("span", {}, group >= 0 && button("action", () => (choose({ group: -1 }), reveal("panel")), "Show all"), " ", saveButton(file, nodes))),
     words && h("p", { class: "note" }, words),
     nodeTable(title, sorted, 10),
