@@ -34,6 +34,12 @@ def test_probabilities_and_a_score_on_new_rows(run, new):
     assert bare.frame.equals(found) and "Scored" not in bare.err
 
 
+def test_a_table_with_every_label_is_only_scored(run, new):
+    said = run("predict new.csv --labels left --ignore spend,who").err
+    assert "There is no missing label to fill in." in said and "Predicted" not in said
+    assert "Predicted 10 missing labels" in run("predict old.csv --labels left --ignore spend").err
+
+
 def test_amounts(run, new):
     fit = run("predict old.csv --labels spend --ignore left,who --save m --plot scores.svg")
     assert list(fit.frame) == ["node", "label", "low", "high"] and len(fit.frame) == 10

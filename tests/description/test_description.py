@@ -64,6 +64,20 @@ def test_a_column_is_described_in_its_own_units(values, words):
     assert said(pd.DataFrame({"x": values}))[-1] == words
 
 
+@pytest.mark.parametrize(("ones", "share"), [(0, "none"), (30, "only 10%")])
+def test_a_column_of_0_and_1_is_told_by_its_ones(ones, share):
+    x = np.where(GROUPS == 2, np.arange(300) < ones, 1)
+    fact = hr.describe_clusters(pd.DataFrame({"x": x}), GROUPS).iloc[-1]
+    assert fact["description"] == f"x is 1 in {share} of its members (100% of the rest)"
+    assert (fact["inside"], fact["outside"]) == pytest.approx((ones / 300, 1))
+    assert fact["strength"] == pytest.approx(ones / 300 - 1)
+
+
+def test_a_category_called_0_keeps_its_name():
+    x = pd.Categorical(2 - GROUPS)
+    assert said(pd.DataFrame({"x": x}))[-1] == "x is 0 in 100% of its members (0% of the rest)"
+
+
 def test_a_middle_cluster_gets_its_range():
     x = 10 * GROUPS + noise()
     low, high, share = re.match(

@@ -45,7 +45,10 @@ def predict(options: Namespace, data: Dataset) -> Output:
         lines += [f"{measure} over {options.repeats} hold-outs:", *_scores(held.summary(), result)]
     noun = "missing amount" if result.amounts else "missing label"
     filled = counted(int(result.labels["label"].notna().sum()), noun)
-    lines = [result.verdict, f"Predicted {filled} by {result.method}.", *result.notes, *lines]
+    done = f"Predicted {filled} by {result.method}."
+    if result.labels.empty:
+        done = f"There is no {noun} to fill in."
+    lines = [result.verdict, done, *result.notes, *lines]
     frame = result.labels
     if options.probabilities:
         frame = pd.concat([frame, result.probabilities.add_prefix("p_")], axis=1)

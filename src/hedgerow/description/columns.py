@@ -191,6 +191,12 @@ class Columns:
             gap_of += [-1] * len(used)
         return Flags(held, columns, values, np.array(gap_of, int))
 
+    def is_bare_zero(self, at: int) -> bool:
+        """Whether a flag is the 0 of a column of 0 and 1, with no word for it. The 1 comes next."""
+        name = self.flags.columns[at]
+        is_tick = self.forms.get(name, Form()).kind == "tick"
+        return self.flags.values[at] == 0 and not is_tick and self.frame[name].dtype != "category"
+
     def flag_words(self, at: int) -> str:
         """What is true of the rows with a flag."""
         name, value = self.flags.columns[at], self.flags.values[at]

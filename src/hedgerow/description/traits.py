@@ -195,10 +195,12 @@ class Describer:
 
     def _flag(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
         comparison, name = self.comparison, self.comparison.columns.flags.columns[fact.at]
-        inside, outside = (x[fact.at] for x in comparison.shares(cluster))
-        outside = outside if rival is None else comparison.flag_shares(fact.at)[rival]
-        words = f"{comparison.columns.flag_words(fact.at)} {self._shares(inside, outside, rival)}"
-        at = len(comparison.columns.names) + fact.at
+        # A 0 means nothing to a reader, so the fact says how rare the 1 is.
+        flag = fact.at + comparison.columns.is_bare_zero(fact.at)
+        inside, outside = (x[flag] for x in comparison.shares(cluster))
+        outside = outside if rival is None else comparison.flag_shares(flag)[rival]
+        words = f"{comparison.columns.flag_words(flag)} {self._shares(inside, outside, rival)}"
+        at = len(comparison.columns.names) + flag
         rows = min(x[at] for x in comparison.known(cluster, rival))
         name = name.column if isinstance(name, Term) else name
         return Trait(
@@ -207,7 +209,10 @@ class Describer:
 
     def _shares(self, inside: float, outside: float, rival: int | None) -> str:
         others = "the rest" if rival is None else f"cluster {self.names[rival]}"
-        return f"in {percent(inside)} of its members ({percent(outside)} of {others})"
+        share = percent(inside)
+        if inside < outside:
+            share = f"only {share}" if inside else "none"
+        return f"in {share} of its members ({percent(outside)} of {others})"
 
     def _number(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
         name, units = self.comparison.columns.names[fact.at], self.comparison.columns.units(fact.at)
