@@ -191,11 +191,15 @@ class Columns:
             gap_of += [-1] * len(used)
         return Flags(held, columns, values, np.array(gap_of, int))
 
-    def is_bare_zero(self, at: int) -> bool:
-        """Whether a flag is the 0 of a column of 0 and 1, with no word for it. The 1 comes next."""
-        name = self.flags.columns[at]
-        is_tick = self.forms.get(name, Form()).kind == "tick"
-        return self.flags.values[at] == 0 and not is_tick and self.frame[name].dtype != "category"
+    def flag_to_tell(self, at: int) -> int:
+        """The flag itself, unless it is a bare 0, which means nothing to a reader."""
+        name, value = self.flags.columns[at], self.flags.values[at]
+        if value == 0 and not self._is_tick(name) and self.frame[name].dtype != "category":
+            return at + 1  # The column's 1.
+        return at
+
+    def _is_tick(self, name: Hashable) -> bool:
+        return self.forms.get(name, Form()).kind == "tick"
 
     def flag_words(self, at: int) -> str:
         """What is true of the rows with a flag."""
@@ -203,7 +207,7 @@ class Columns:
         if value is PRESENT:
             is_named = isinstance(name, Term) or (self.matrix is not None and self.matrix.named)
             return str(name) if is_named else f"column {name}"
-        if self.forms.get(name, Form()).kind == "tick":
+        if self._is_tick(name):
             value = value if value is GAP else TICK_WORDS[value]
         return f"{title(name)} is {'missing' if value is GAP else value}"
 

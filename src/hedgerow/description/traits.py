@@ -195,8 +195,7 @@ class Describer:
 
     def _flag(self, fact: _Fact, cluster: int, rival: int | None) -> Trait:
         comparison, name = self.comparison, self.comparison.columns.flags.columns[fact.at]
-        # A 0 means nothing to a reader, so the fact says how rare the 1 is.
-        flag = fact.at + comparison.columns.is_bare_zero(fact.at)
+        flag = comparison.columns.flag_to_tell(fact.at)
         inside, outside = (x[flag] for x in comparison.shares(cluster))
         outside = outside if rival is None else comparison.flag_shares(flag)[rival]
         words = f"{comparison.columns.flag_words(flag)} {self._shares(inside, outside, rival)}"
